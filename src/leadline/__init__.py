@@ -1,0 +1,1 @@
+"""Leadline: raw seafloor surveys in, results that a hydrographer can sign out."""

@@ -1,0 +1,1 @@
+"""Methods on soundings: model in, model out."""

@@ -1,0 +1,39 @@
+"""What every reader of soundings provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from leadline.model.soundings import Soundings
+
+Positive = Literal["up", "down"]
+
+#: About this many soundings a block, so that memory follows the block and not the file.
+BLOCK_SOUNDINGS = 1 << 18
+
+
+class Source(ABC):
+    """One input file. Opening is cheap and holds no file open; `blocks` does the reading."""
+
+    format: ClassVar[str]
+
+    def __init__(self, path: Path, positive: Positive | None = None) -> None:
+        self.path = path
+        self.positive = positive
+        #: The line's name, for files that do not name their lines themselves.
+        self.name = path.stem
+        #: The share of the file that `blocks` has passed, for progress.
+        self.share_read = 0.0
+
+    @abstractmethod
+    def native_crs(self) -> str | None:
+        """The CRS of the file's positions; None for metres in an unnamed system."""
+
+    @abstractmethod
+    def position(self) -> tuple[float, float] | None:
+        """A typical (x, y) in the native CRS, safe from a wild fix; None if the file has none."""
+
+    @abstractmethod
+    def blocks(self, crs: str | None) -> Iterator[Soundings]:
+        """Every sounding in file order, positioned in `crs`. All blocks have the same columns."""

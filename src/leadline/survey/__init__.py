@@ -1,0 +1,1 @@
+"""Jobs over a whole survey: streaming, tiles, workers and the survey folder."""
