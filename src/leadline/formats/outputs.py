@@ -1,0 +1,62 @@
+"""Outputs appear whole or not at all, and never in place of an input."""
+
+import errno
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from leadline.model.errors import OutputError
+
+#: Starts the name of every folder of work in progress.
+SCRATCH_PREFIX = ".leadline-"
+
+
+def check_output(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output that is an input under any of its names, or a folder that holds one."""
+    if not os.path.exists(output):
+        return
+    for path in inputs:
+        if output.samefile(path):
+            raise OutputError(f"{output}: this is an input, and is never overwritten; choose another output")
+        if output.resolve() in path.resolve().parents:
+            raise OutputError(f"{output}: this folder holds the input {path.name}; choose another output")
+
+
+@contextmanager
+def whole_or_nothing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path with the same name, and move it to `path` if no error is raised."""
+    with scratch_folder(path) as folder:
+        partial = folder / path.name
+        yield partial
+        partial.replace(path)
+
+
+@contextmanager
+def scratch_folder(near: Path | None) -> Iterator[Path]:
+    """A folder beside `near`, or with the system's temporary files, that is removed afterwards."""
+    parent = near.absolute().parent if near else Path(tempfile.gettempdir())
+    created = [folder for folder in (parent, *parent.parents) if not os.path.exists(folder)]
+    # Not mkdtemp: on Windows, a file made in its private folder stays private when it is moved out.
+    scratch = parent / f"{SCRATCH_PREFIX}{os.urandom(6).hex()}"
+    try:
+        scratch.mkdir(0o777 if near else 0o700, parents=True)
+        yield scratch
+    except OSError as error:
+        raise _cannot_write(near or parent, error) from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        for folder in created:
+            with suppress(OSError):  # It holds a finished output.
+                folder.rmdir()
+
+
+def _cannot_write(path: Path, error: OSError) -> OutputError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return OutputError(f"{path}: the disk is full; free some space or write to another disk")
+    cause = os.strerror(error.errno) if error.errno else str(error)
+    return OutputError(
+        f"{path}: cannot be written ({cause}); close it if it is open, or choose another output"
+    )
