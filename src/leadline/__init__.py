@@ -1,1 +1,47 @@
 """Leadline: raw seafloor surveys in, results that a hydrographer can sign out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__all__ = [
+    "Grid",
+    "LeadlineError",
+    "Reason",
+    "Soundings",
+    "clean",
+    "convert",
+    "demo",
+    "grid",
+    "info",
+    "process",
+    "simulate",
+]
+
+if TYPE_CHECKING:
+    from leadline.api.clean import clean
+    from leadline.api.convert import convert
+    from leadline.api.demo import demo
+    from leadline.api.grid import grid
+    from leadline.api.info import info
+    from leadline.api.process import process
+    from leadline.api.simulate import simulate
+    from leadline.model.errors import LeadlineError
+    from leadline.model.grid import Grid
+    from leadline.model.reasons import Reason
+    from leadline.model.soundings import Soundings
+
+    __version__: str
+else:
+    _MODEL = {"Grid": "grid", "LeadlineError": "errors", "Reason": "reasons", "Soundings": "soundings"}
+
+    def __getattr__(name):
+        """Import on first use, so that `leadline --help` does not wait for NumPy."""
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = f"model.{_MODEL[name]}" if name in _MODEL else f"api.{name}"
+        return getattr(import_module(f"{__name__}.{module}"), name)
+
+    def __dir__():
+        return [*globals(), *__all__]

@@ -10,9 +10,6 @@ from pathlib import Path
 
 from leadline.model.errors import OutputError
 
-#: Starts the name of every folder of work in progress.
-SCRATCH_PREFIX = ".leadline-"
-
 
 def check_output(output: Path, inputs: Iterable[Path]) -> None:
     """Refuse an output that is an input under any of its names, or a folder that holds one."""
@@ -40,7 +37,7 @@ def scratch_folder(near: Path | None) -> Iterator[Path]:
     parent = near.absolute().parent if near else Path(tempfile.gettempdir())
     created = [folder for folder in (parent, *parent.parents) if not os.path.exists(folder)]
     # Not mkdtemp: on Windows, a file made in its private folder stays private when it is moved out.
-    scratch = parent / f"{SCRATCH_PREFIX}{os.urandom(6).hex()}"
+    scratch = parent / f".leadline-{os.urandom(6).hex()}"
     try:
         scratch.mkdir(0o777 if near else 0o700, parents=True)
         yield scratch

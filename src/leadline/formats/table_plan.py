@@ -1,0 +1,54 @@
+"""The columns of a sounding table, and what a writer must know before its first row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from leadline.formats.source import Source
+from leadline.model.soundings import COLUMNS, TABLE_COLUMNS, Array
+
+#: Every sounding table has these, whatever its inputs had.
+FIXED_COLUMNS = (
+    "line",
+    "ping",
+    "beam",
+    "easting",
+    "northing",
+    "depth",
+    "rejected",
+    "reason",
+    "score",
+    "doubtful",
+)
+NEVER_UNKNOWN = ("line", "easting", "northing", "depth", "rejected", "reason", "doubtful")
+#: Under this key, Parquet metadata holds Leadline's own as JSON.
+METADATA_KEY = "leadline"
+
+
+@dataclass(frozen=True)
+class TablePlan:
+    columns: tuple[str, ...]
+    crs: str | None
+    #: For some input.
+    sign_assumed: bool
+    #: For every input, so that no other sign is known.
+    sign_always_assumed: bool
+
+    @classmethod
+    def for_sources(cls, sources: Sequence[Source], crs: str | None) -> Self:
+        present = frozenset(FIXED_COLUMNS).union(*(source.columns() for source in sources))
+        assumed = [source.sign_assumed() for source in sources]
+        return cls(tuple(name for name in TABLE_COLUMNS if name in present), crs, any(assumed), all(assumed))
+
+
+def nothing(name: str) -> Array:
+    """What stands for an unknown value in a column: NaN, NaT, or an integer with every bit set."""
+    dtype = COLUMNS[name]
+    return np.array({"f": np.nan, "M": "NaT", "b": False}.get(dtype.kind, -1)).astype(dtype)
+
+
+def unknown(name: str, values: Array) -> Array:
+    mask: Array = values == nothing(name) if values.dtype.kind in "iu" else np.isnan(values)
+    return mask

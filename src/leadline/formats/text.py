@@ -1,0 +1,106 @@
+"""Soundings as text: XYZ or CSV, plain or compressed."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from leadline.formats.crs import Reference, reference
+from leadline.formats.frame import Stated
+from leadline.formats.from_arrow import FORMULA_STARTS, bare_soundings, truths
+from leadline.formats.source import EmptyInputError, Positive
+from leadline.formats.table_source import TableSource
+from leadline.formats.text_layout import Layout, NotSoundings, find_layout
+from leadline.formats.text_rows import RowParser
+from leadline.formats.text_stream import DamagedError, pieces, unknown_format, unpacked_name
+from leadline.model.errors import InputError, UnknownFormatError
+from leadline.model.soundings import Soundings
+
+_HEAD_BYTES = 1 << 19
+_PIECE_BYTES = 1 << 23
+
+
+class TextSource(TableSource):
+    format = "text"
+
+    def __init__(self, path: Path, positive: Positive | None = None) -> None:
+        super().__init__(path, positive)
+        self.name = Path(unpacked_name(path)).stem
+        head = self._head()
+        self._layout = self._find_layout(head)
+        self._about = self._describe(RowParser(self._layout).parse(head))
+
+    def _head(self) -> bytes:
+        try:
+            with closing(pieces(self.path, _HEAD_BYTES)) as stream:
+                return next(stream, (b"", 1.0))[0]
+        except DamagedError as error:
+            raise UnknownFormatError(f"{error}; copy it again") from error
+
+    def _find_layout(self, head: bytes) -> Layout:
+        if b"\0" in head[:4096].rstrip(b"\0") or head.startswith(b"\0"):
+            raise unknown_format(self.path)
+        try:
+            layout = find_layout(head.decode().split("\n"))
+        except ValueError as error:
+            kind = UnknownFormatError if isinstance(error, NotSoundings) else InputError
+            raise kind(f"{self.path}: {error}") from error
+        if layout is None:
+            raise EmptyInputError(f"{self.path}: holds no soundings")
+        return layout
+
+    def _describe(self, cells: dict[str, pa.Array]) -> Stated:
+        """Leadline's own CSV has its CRS in a column; other tables may have a .prj beside them."""
+        columns = self._layout.columns
+        stated = next(filter(None, cells["crs"].dictionary.to_pylist()), None) if "crs" in cells else None
+        beside = self.path.with_name(unpacked_name(self.path))
+        prj = next(filter(Path.is_file, map(beside.with_suffix, (".prj", ".PRJ"))), None)
+        known: Reference | None = None
+        try:
+            if stated:
+                known = reference(stated)
+            elif prj and not columns.ours:
+                known = reference(prj.read_text("utf-8-sig", errors="replace").strip())
+        except ValueError as error:
+            raise InputError(
+                f"{self.path if stated else prj}: the CRS here {error}; correct or remove it"
+            ) from error
+        assumed = "sign_assumed" in cells and bool(truths(cells["sign_assumed"]).any())
+        return Stated(columns, known, columns.positive if columns.ours else None, assumed)
+
+    def assumptions(self) -> tuple[str, ...]:
+        return self._layout.assumptions + super().assumptions()
+
+    def _stated(self) -> Stated:
+        return self._about
+
+    def _first_rows(self) -> Soundings:
+        return self._soundings(RowParser(self._layout).parse(self._head()))
+
+    def _rows(self) -> Iterator[Soundings]:
+        parser = RowParser(self._layout)
+        warn = logging.getLogger("leadline").warning
+        try:
+            for piece, share in pieces(self.path, _PIECE_BYTES):
+                self.share_read = share
+                yield self._soundings(parser.parse(piece))
+        except DamagedError as error:
+            warn(f"{error}; only its first {parser.lines + 1:,} lines are used")
+        if parser.odd_lines:
+            number, text = parser.first_odd
+            more = f", nor can {parser.odd_lines - 1:,} more" if parser.odd_lines > 1 else ""
+            warn(f"{self.path}: line {number:,} ({text!r}) cannot be read as a sounding{more}")
+
+    def _soundings(self, cells: dict[str, pa.Array]) -> Soundings:
+        try:
+            rows = bare_soundings(cells, self.name)
+        except ValueError as error:
+            raise InputError(f"{self.path}: {error}") from error
+        names = (
+            name[1:] if name[:1] == "'" and name[1:].startswith(FORMULA_STARTS) else name
+            for name in rows.line_names
+        )
+        return replace(rows, line_names=tuple(names))

@@ -1,0 +1,59 @@
+"""From the paths that a user gives to the files that hold soundings."""
+
+import glob
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from leadline.model.errors import InputError
+
+_SURVEY_FILE = "survey.json"
+
+
+def expand(given: str | os.PathLike[str]) -> list[Path]:
+    """A path, or those that its wildcards match, since Windows shells leave that to the program."""
+    path = Path(os.path.expanduser(given))
+    if os.fspath(given) and os.path.exists(path):
+        return [path]
+    if matches := sorted(glob.glob(str(path), recursive=True) if os.fspath(given) else []):
+        return [Path(match) for match in matches]
+    raise InputError(f"{given}: no such file or folder; check the name")
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """Every file at any depth, in order of name, but for hidden ones and other survey folders."""
+    if (folder / _SURVEY_FILE).is_file() and (folder / "soundings").is_dir():
+        folder /= "soundings"
+    for top, folders, files in os.walk(
+        folder, onerror=lambda error: pass_over([_unreadable(error.filename, error)])
+    ):
+        surveys = [name for name in folders if Path(top, name, _SURVEY_FILE).is_file()]
+        pass_over(InputError(f"{Path(top, name)}: a survey folder that Leadline wrote") for name in surveys)
+        folders[:] = sorted(name for name in folders if name not in surveys and not name.startswith("."))
+        yield from (
+            Path(top, name)
+            for name in sorted(files)
+            if not name.startswith(".") and Path(top, name).is_file()
+        )
+
+
+def pass_over(causes: Iterable[InputError]) -> None:
+    for cause in causes:
+        logging.getLogger("leadline").warning(f"passed over {cause}")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Blame the input, not an output, for what the system refuses meanwhile."""
+    try:
+        yield
+    except OSError as error:
+        raise _unreadable(path, error) from error
+
+
+def _unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(
+        f"{path}: cannot be read ({error.strerror or error}); check the file and your access to it"
+    )
