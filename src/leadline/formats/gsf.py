@@ -1,0 +1,159 @@
+"""Generic Sensor Format, versions 2 and 3."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from leadline.formats.gsf_geometry import (
+    Setup,
+    pointing,
+    sonar_depth_error,
+    stated_sonar_depth,
+    straight_rays,
+)
+from leadline.formats.gsf_records import (
+    HORIZONTAL_95,
+    IGNORED,
+    MANUALLY_EDITED,
+    SELECTED,
+    VERTICAL_95,
+    PingIndex,
+    PingRecords,
+    Subrecord,
+    gsf_framing,
+    record_bodies,
+)
+from leadline.formats.sonar.framing import Framing
+from leadline.formats.sonar.pings import PING, Pings
+from leadline.formats.sonar.records import Damage, Records, bounds_of
+from leadline.formats.sonar.source import SonarSource
+from leadline.model.reasons import Reason
+from leadline.model.soundings import Array
+
+_SOUND_SPEED_PROFILE, _PROCESSING_PARAMETERS = 3, 4
+_LEAST_DEPTH, _FEATURE, _DESIGNATED = 0x04, 0x20, 0x80
+
+#: For each column, the arrays that can fill it, best first, and what to divide them by.
+_OPTIONAL = {
+    "travel_time": [(Subrecord.TRAVEL_TIME, 1.0)],
+    "backscatter": [(Subrecord.CALIBRATED_AMPLITUDE, 1.0), (Subrecord.RELATIVE_AMPLITUDE, 1.0)],
+    "quality": [(Subrecord.QUALITY, 1.0)],
+    "uncertainty": [(Subrecord.VERTICAL_ERROR, VERTICAL_95), (Subrecord.SONAR_VERTICAL_ERROR, 1.0)],
+    "horizontal_uncertainty": [
+        (Subrecord.HORIZONTAL_ERROR, HORIZONTAL_95),
+        (Subrecord.SONAR_HORIZONTAL_ERROR, 1.0),
+    ],
+}
+
+
+def _reason(flag: int) -> Reason:
+    if flag == IGNORED:
+        return Reason.NO_DETECTION
+    if flag & IGNORED:
+        return Reason.MANUAL if flag & MANUALLY_EDITED else Reason.EARLIER_FILTER
+    return (
+        Reason.OBJECT if flag & SELECTED and flag & (_LEAST_DEPTH | _FEATURE | _DESIGNATED) else Reason.NONE
+    )
+
+
+_REASONS = np.array([_reason(flag) for flag in range(256)], "u1")
+
+
+class GsfSource(SonarSource):
+    format = "gsf"
+
+    def _framing(self) -> Framing:
+        return gsf_framing(self.path)
+
+    def _decode(self, pieces: Iterator[Records]) -> Iterator[Pings]:
+        index, setup = PingIndex(self.path, self._framing()), Setup()
+        for records in pieces:
+            kinds, bodies = record_bodies(records)
+            for kind, read in (
+                (_PROCESSING_PARAMETERS, setup.read_parameters),
+                (_SOUND_SPEED_PROFILE, setup.read_profile),
+            ):
+                for record in np.flatnonzero(kinds == kind)[-1:]:
+                    read(records.data[bodies[record] : records.ends[record]].tobytes())
+            pings = index.pings(records, kinds, bodies)
+            beams = self._beams(pings, setup)
+            yield Pings(_table(pings, setup, beams), beams)
+
+    def _beams(self, pings: PingRecords, setup: Setup) -> dict[str, Array]:
+        beams = _optional_columns(pings)
+        beams["depth"] = pings.values(Subrecord.DEPTH)
+        beams["across"], beams["along"] = pings.values(Subrecord.ACROSS, 0), pings.values(Subrecord.ALONG, 0)
+        beams["reason"] = _reasons(pings, beams["depth"])
+        if pings.has(Subrecord.BEAM_ANGLE).any():
+            angle, tilt = pointing(pings, beams["across"])
+            if setup.roll_compensated:
+                beams["beam_angle"] = angle
+            raw = np.repeat(~pings.has(Subrecord.DEPTH), pings.counts)
+            if raw.any():
+                self._warn(
+                    "has angles and travel times but no depths; they were worked out with straight rays, "
+                    "so outer beams may be wrong: for charting, export it with depths"
+                )
+                for name, values in straight_rays(pings, setup, angle, tilt, beams["travel_time"]).items():
+                    beams[name][raw] = values[raw]
+        return beams
+
+    def _heads(self, pings: Pings, *, first: bool) -> Array | None:
+        """GSF names no head, but two heads show as pings that look well to port and to starboard by turns."""
+        read = pings.table["count"] > 0
+        starts = bounds_of(pings.table["count"])[:-1][read].astype("i8")
+        across = np.nan_to_num(pings.beams["across"])
+        lean = np.add.reduceat(across, starts) / np.add.reduceat(np.abs(across), starts).clip(1e-6)
+        if first:
+            side = np.sign(lean) * (np.abs(lean) > 0.3)
+            turns = np.count_nonzero(side[1:] * side[:-1] < 0)
+            if len(lean) < 4 or turns < 0.4 * (len(lean) - 1) or pings.table["count"].max() < 8:
+                return None
+        heads = np.zeros(len(read), "u1")
+        heads[read] = lean > 0
+        return heads
+
+    def _describe(self, damage: Damage, size: int) -> str:
+        caution = "; if scale factors were lost too, the depths just after are wrong, so look there"
+        return damage.describe(size) + (caution if damage.first + damage.lost < size else "")
+
+
+def _optional_columns(pings: PingRecords) -> dict[str, Array]:
+    columns = {}
+    for name, choices in _OPTIONAL.items():
+        for subrecord, divisor in choices:
+            if name not in columns and pings.has(subrecord).any():
+                values = columns[name] = pings.values(subrecord)
+                if name.endswith("uncertainty"):
+                    values /= divisor
+                    values[values <= 0] = np.nan
+    return columns
+
+
+def _reasons(pings: PingRecords, depth: Array) -> Array:
+    flags = pings.values(Subrecord.FLAGS, 0, "u1")
+    reason = np.zeros(len(flags), "u1")
+    flagged = np.flatnonzero(flags != 0)
+    reason[flagged] = _REASONS[flags[flagged]]
+    if (bare := ~pings.has(Subrecord.FLAGS)).any():
+        reason[np.repeat(bare, pings.counts) & (depth == 0)] = Reason.NO_DETECTION
+    if (ignored := pings.header["flags"] & IGNORED != 0).any():
+        reason[np.repeat(ignored, pings.counts) & (flags & IGNORED == 0)] = Reason.EARLIER_FILTER
+    return reason
+
+
+def _table(pings: PingRecords, setup: Setup, beams: dict[str, Array]) -> Array:
+    header, table = pings.header, np.zeros(len(pings.counts), PING)
+    table["count"] = pings.counts
+    table["time"] = (
+        header["seconds"].astype("i8") * 1_000_000 + (header["nanoseconds"].astype("i8") + 500) // 1000
+    )
+    table["longitude"], table["latitude"] = header["longitude"] / 1e7, header["latitude"] / 1e7
+    # A null heading is 361°. The course is the next best, and a single beam needs neither.
+    course = np.where(header["course"] <= 36000, header["course"], np.where(pings.counts == 1, 0, np.nan))
+    table["heading"] = np.where(header["heading"] <= 36000, header["heading"], course) / 100
+    table["sonar_along"], table["sonar_across"] = setup.along, setup.across
+    table["sonar_depth"] = stated_sonar_depth(pings, setup)
+    if "travel_time" in beams:
+        table["sonar_depth"] += sonar_depth_error(pings, setup, beams)
+    return table

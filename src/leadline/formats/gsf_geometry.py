@@ -1,0 +1,121 @@
+"""Where the sonar was and where its beams pointed, from what a GSF file says of them."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from leadline.formats.gsf_records import PingRecords, Subrecord
+from leadline.formats.sonar.records import bounds_of
+from leadline.model.soundings import Array
+
+_NOMINAL_SOUND_SPEED = 1500.0
+#: The mean speed of sound in any sea is within this share of the nominal one.
+_SOUND_SPEED_SPREAD = 0.04
+_NULL_CORRECTOR, _NULL_MOTION = 9999, 9900
+_NUMBER = rb"\s*([-+]?\d{1,4}(?:\.\d*)?)"
+
+
+@dataclass
+class Setup:
+    """What the latest records of processing parameters and sound speed said."""
+
+    #: Of the transducer, in metres.
+    along: float = 0.0
+    across: float = 0.0
+    draft: float = 0.0
+    roll_compensated: bool = True
+    #: Rows of depth and sound speed.
+    profile: Array = field(default_factory=lambda: np.array([[0, _NOMINAL_SOUND_SPEED]]))
+
+    def read_parameters(self, body: bytes) -> None:
+        if found := re.search(rb"APPLIED_TRANSDUCER_OFFSET=" + _NUMBER + rb"," + _NUMBER, body):
+            self.along, self.across = float(found[1]), float(found[2])
+        if found := re.search(rb"APPLIED_DRAFT=" + _NUMBER, body):
+            self.draft = float(found[1])
+        self.roll_compensated = b"ROLL_COMPENSATED=NO" not in body
+
+    def read_profile(self, body: bytes) -> None:
+        points = body[28:]
+        profile = np.frombuffer(points, ">u4", len(points) // 8 * 2).reshape(-1, 2) / 100
+        profile = profile[(profile[:, 1] > 1300) & (profile[:, 1] < 1800)]
+        if len(profile):
+            self.profile = profile[np.argsort(profile[:, 0])]
+
+    def mean_sound_speed(self, depth: Array) -> Array:
+        """The harmonic mean from the surface down to each depth."""
+        depths = np.concatenate([[0], self.profile[:, 0], [self.profile[-1, 0] + 12_000]])
+        slowness = 1 / np.pad(self.profile[:, 1], 1, mode="edge")
+        times = np.append(0, np.cumsum(np.diff(depths) * (slowness[1:] + slowness[:-1]) / 2))
+        depth = np.clip(depth, 0.1, 12_000)
+        return np.asarray(depth / np.interp(depth, depths, times))
+
+
+def _hundredths(values: Array, null: int) -> Array:
+    return np.where(values == null, 0, values / 100)
+
+
+def stated_sonar_depth(pings: PingRecords, setup: Setup) -> Array:
+    """Everything that the file says was added to the depths below the transducer."""
+    header = pings.header
+    corrections = _hundredths(header["tide"], _NULL_CORRECTOR) + _hundredths(header["heave"], _NULL_MOTION)
+    return np.asarray(setup.draft + corrections + _hundredths(header["depth_corrector"], _NULL_CORRECTOR))
+
+
+def sonar_depth_error(pings: PingRecords, setup: Setup, beams: dict[str, Array]) -> float:
+    """The least change to the stated depth of the sonar that the centre beams' travel times demand.
+
+    Writers often leave the draft out, or give a corrector another meaning.
+    """
+    read = pings.counts > 0
+    centre = bounds_of(pings.counts)[:-1][read].astype("i8") + pings.counts[read] // 2
+    slant = beams["travel_time"][centre].astype("f8") * _NOMINAL_SOUND_SPEED / 2
+    aside = np.hypot(beams["along"][centre] - setup.along, beams["across"][centre] - setup.across)
+    usable = (beams["reason"][centre] == 0) & (aside < slant / 2)
+    if not usable.any():
+        return 0.0
+    height = np.sqrt(slant[usable] ** 2 - aside[usable].astype("f8") ** 2)
+    error = beams["depth"][centre][usable] - height - stated_sonar_depth(pings, setup)[read][usable]
+    slack = _SOUND_SPEED_SPREAD * height
+    return float(np.sort(error - np.clip(error, -slack, slack))[len(error) // 2])
+
+
+def pointing(pings: PingRecords, across: Array) -> tuple[Array, Array]:
+    """Each beam's logged angle to starboard, and its tilt forward, in degrees.
+
+    The specification has an angle from the vertical with an azimuth. Most writers give a signed angle
+    instead, usually positive to port, with 90° less the tilt in place of the azimuth.
+    """
+    angle, forward = pings.values(Subrecord.BEAM_ANGLE), pings.values(Subrecord.FORWARD_ANGLE)
+    fore_and_aft = np.abs(forward - 90) < 45
+    if not (angle < 0).any() and (forward > 0).any() and fore_and_aft.mean() < 0.5:
+        down, azimuth = np.radians(angle), np.radians(forward)
+        sideways = np.arctan2(np.sin(down) * np.cos(azimuth), np.cos(down))
+        return np.degrees(sideways), np.degrees(np.arcsin(np.sin(down) * np.sin(azimuth)))
+    tilt = np.where(fore_and_aft, 90 - forward, np.float32(0))
+    if not across.any():
+        # The first beam is the outermost to port.
+        centres = bounds_of(pings.counts)[:-1] + np.minimum(pings.header["centre_beam"], pings.counts / 2)
+        across = (np.arange(len(angle)) - np.repeat(centres, pings.counts)).astype("f4")
+    if not (angle < 0).any():
+        return np.copysign(angle, across), tilt
+    agreeing = np.count_nonzero(angle * across > 0) >= np.count_nonzero(angle * across < 0)
+    return angle if agreeing else -angle, tilt
+
+
+def straight_rays(
+    pings: PingRecords, setup: Setup, angle: Array, tilt: Array, travel_time: Array
+) -> dict[str, Array]:
+    """Soundings from angles and two-way times alone, with no refraction."""
+    if not setup.roll_compensated:
+        angle = angle - np.repeat(_hundredths(pings.header["roll"], _NULL_MOTION), pings.counts)
+    angle, tilt = np.radians(angle), np.radians(tilt)
+    sonar_depth = np.repeat(stated_sonar_depth(pings, setup), pings.counts)
+    downward = np.cos(angle) * np.cos(tilt)
+    seconds = np.where(travel_time > 0, travel_time / 2, np.nan)
+    slant = seconds * setup.mean_sound_speed(sonar_depth + seconds * _NOMINAL_SOUND_SPEED * downward)
+    return {
+        "along": setup.along + slant * np.sin(tilt),
+        "across": setup.across + slant * np.sin(angle) * np.cos(tilt),
+        "depth": sonar_depth + slant * downward,
+    }

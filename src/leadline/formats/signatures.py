@@ -1,0 +1,44 @@
+"""Knowing a sonar file by its first bytes, whatever its name."""
+
+import re
+from typing import Literal
+
+#: How much of a file's start the tests below are given.
+HEAD_BYTES = 4096
+
+_GSF_HEADER = re.compile(rb"GSF-v(\d\d)\.\d\d")
+_KMALL_DATAGRAM = re.compile(rb"\x00#(?:IIP|IOP|SVP|SVT|SPO|SKM|SCL|CPO|MRZ|MWC)")
+# A length under 16 MB at either end of its four bytes, then STX and a type.
+_ALL_DATAGRAM = re.compile(rb"(?=(?:...\x00|\x00...)\x02[\x30-\x7a].{10})", re.DOTALL)
+
+
+def gsf_version(head: bytes) -> int | None:
+    """The major version in the header record, which follows a record head of 8 or 12 bytes."""
+    found = _GSF_HEADER.search(head, 8, 22)
+    return int(found[1]) if found and head[4:8] in (b"\0\0\0\1", b"\x80\0\0\1") else None
+
+
+def all_byte_order(head: bytes) -> Literal["little", "big"] | None:
+    """The order in which a datagram's length, date and time make sense; old Sun stations wrote big."""
+    for found in _ALL_DATAGRAM.finditer(head):
+        at = found.start()
+        for order in ("little", "big"):
+            size, date, clock = (int.from_bytes(head[at + k : at + k + 4], order) for k in (0, 8, 12))
+            dated = 1970 <= date // 10000 < 2100 and 1 <= date // 100 % 100 <= 12 and 1 <= date % 100 <= 31
+            if dated and clock <= 86_401_000 and 19 <= size < 1 << 20:
+                end = head[at + size + 1 : at + size + 2]
+                if end == b"\x03" or (at == 0 and not end):
+                    return order
+    return None
+
+
+def is_gsf(head: bytes) -> bool:
+    return gsf_version(head) is not None
+
+
+def is_all(head: bytes) -> bool:
+    return all_byte_order(head) is not None
+
+
+def is_kmall(head: bytes) -> bool:
+    return _KMALL_DATAGRAM.search(head) is not None

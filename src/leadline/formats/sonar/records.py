@@ -1,0 +1,147 @@
+"""Reading a file of records a piece at a time, and keeping account of what could not be read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BufferedReader
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leadline.formats.signatures import HEAD_BYTES
+from leadline.formats.sonar.framing import SMALLEST_RECORD, Framing, find_records
+from leadline.model.compiled import kernel
+from leadline.model.errors import InputError
+from leadline.model.soundings import Array
+
+#: Small enough to stay in the processor's cache while it is decoded.
+PIECE_BYTES = 1 << 22
+
+
+@dataclass
+class Damage:
+    """The bytes of a file that gave nothing."""
+
+    first: int = 0
+    last: int = 0
+    lost: int = 0
+
+    def add(self, starts: Array, ends: Array) -> None:
+        real = ends > starts
+        if real.any():
+            first = int(starts[real].min())
+            self.first = min(self.first, first) if self.lost else first
+            self.last = max(self.last, int(ends[real].max()))
+            self.lost += int((ends - starts)[real].sum())
+
+    def describe(self, size: int) -> str:
+        where = f"from byte {self.first:,} to " + ("its end" if self.last >= size else f"byte {self.last:,}")
+        if self.lost < self.last - self.first:
+            where = f"in several places {where}"
+        return f"cut or corrupt {where}; {self.lost:,} of {size:,} bytes were lost, and every whole ping was read"
+
+
+@dataclass(frozen=True)
+class Records:
+    """Consecutive bytes of a file and the whole records in them. The next piece overwrites `data`."""
+
+    data: Array
+    #: Of `data` in the file.
+    offset: int
+    starts: Array
+    ends: Array
+    damage: Damage
+
+    def discard(self, starts: Array, ends: Array) -> None:
+        """Report records that are framed well but make no sense inside."""
+        self.damage.add(self.offset + starts, self.offset + ends)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BufferedReader]:
+    try:
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check the file and its disk") from error
+
+
+def read_head(path: Path) -> bytes:
+    with _opened(path) as file:
+        return file.read(HEAD_BYTES)
+
+
+def read_records(path: Path, framing: Framing, damage: Damage) -> Iterator[Records]:
+    """The whole file, piece after piece with no byte left out, damaged or not."""
+    offset, needed, lost = 0, 0, False
+    buffer, spans = np.empty(0, "u1"), np.empty((0, 2), "i8")
+    with _opened(path) as file:
+        size = file.seek(0, 2)
+        while offset < size:
+            wanted = min(PIECE_BYTES + needed, size - offset)
+            if wanted > len(buffer):
+                buffer = np.empty(2 * wanted, "u1")
+                spans = np.empty((len(buffer) // SMALLEST_RECORD, 2), "i8")
+            file.seek(offset)
+            got = file.readinto(buffer[:wanted].data)
+            if got < wanted:
+                size = offset + got
+            count, used, needed, lost = find_records(buffer[:got], size - offset, int(framing), lost, spans)
+            starts, ends = spans[:count, 0].copy(), spans[:count, 1].copy()
+            records = Records(buffer[:used], offset, starts, ends, damage)
+            records.discard(np.append(0, ends), np.append(starts, used))
+            yield records
+            offset += used
+
+
+def layout(order: str, **fields: tuple[int, str]) -> np.dtype[Any]:
+    """A record type from name=(offset, type), in byte order `<` or `>`."""
+    offsets, formats = zip(*fields.values(), strict=True)
+    return np.dtype({"names": list(fields), "offsets": offsets, "formats": [order + f for f in formats]})
+
+
+def structs(data: Array, starts: Array, dtype: np.dtype[Any]) -> Array:
+    """One struct at each start. One that overruns `data` holds nonsense, so check the sizes in it."""
+    return data.take(starts[:, None] + np.arange(dtype.itemsize), mode="clip").view(dtype)[:, 0]
+
+
+def bounds_of(counts: Array) -> Array:
+    """Where each ping's beams begin, and the last one's end. Unsigned, so that kernels can use vectors."""
+    return np.append(0, np.cumsum(counts, dtype="i8")).astype("u8")
+
+
+def beam_fields(
+    data: Array, starts: Array, strides: Array, counts: Array, dtype: np.dtype[Any]
+) -> dict[str, Array]:
+    """Columns from tables of beams that the caller has checked to lie in `data`.
+
+    No field may cross a multiple of four bytes, and rows must hold whole words.
+    """
+    fields = {name: field[:2] for name, field in (dtype.fields or {}).items()}
+    offsets = sorted({offset // 4 * 4 for _, offset in fields.values()})
+    bounds = bounds_of(counts)
+    words = np.empty((len(offsets), int(bounds[-1])), "<u4")
+    _gather_words(data, starts.astype("u8"), strides.astype("u8"), bounds, np.array(offsets, "u8"), words)
+    columns = {}
+    for name, (kind, offset) in fields.items():
+        row = words[offsets.index(offset // 4 * 4)].view(kind)
+        column = row[offset % 4 // kind.itemsize :: 4 // kind.itemsize]
+        columns[name] = np.ascontiguousarray(column, kind.newbyteorder("="))
+    return columns
+
+
+@kernel
+def _gather_words(
+    data: Array, starts: Array, strides: Array, bounds: Array, offsets: Array, words: Array
+) -> None:
+    one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)
+    for ping in range(len(starts)):
+        stride = strides[ping]
+        for field in range(len(offsets)):
+            at = starts[ping] + offsets[field]
+            for i in range(bounds[ping], bounds[ping + 1]):
+                words[field, i] = (
+                    data[at] | data[at + one] << 8 | data[at + two] << 16 | data[at + three] << 24
+                )
+                at += stride
