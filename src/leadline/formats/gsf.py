@@ -12,8 +12,11 @@ from leadline.formats.gsf_geometry import (
     straight_rays,
 )
 from leadline.formats.gsf_records import (
+    DESIGNATED,
+    FEATURE,
     HORIZONTAL_95,
     IGNORED,
+    LEAST_DEPTH,
     MANUALLY_EDITED,
     SELECTED,
     VERTICAL_95,
@@ -31,7 +34,6 @@ from leadline.model.reasons import Reason
 from leadline.model.soundings import Array
 
 _SOUND_SPEED_PROFILE, _PROCESSING_PARAMETERS = 3, 4
-_LEAST_DEPTH, _FEATURE, _DESIGNATED = 0x04, 0x20, 0x80
 
 #: For each column, the arrays that can fill it, best first, and what to divide them by.
 _OPTIONAL = {
@@ -51,9 +53,7 @@ def _reason(flag: int) -> Reason:
         return Reason.NO_DETECTION
     if flag & IGNORED:
         return Reason.MANUAL if flag & MANUALLY_EDITED else Reason.EARLIER_FILTER
-    return (
-        Reason.OBJECT if flag & SELECTED and flag & (_LEAST_DEPTH | _FEATURE | _DESIGNATED) else Reason.NONE
-    )
+    return Reason.OBJECT if flag & SELECTED and flag & (LEAST_DEPTH | FEATURE | DESIGNATED) else Reason.NONE
 
 
 _REASONS = np.array([_reason(flag) for flag in range(256)], "u1")

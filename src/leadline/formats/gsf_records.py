@@ -15,9 +15,9 @@ from leadline.formats.sonar.framing import (
     Framing,
     big_word,
 )
-from leadline.formats.sonar.records import Records, bounds_of, layout, read_head, structs
+from leadline.formats.sonar.records import Records, bounds_of, layout, read_head, search_for_framing, structs
 from leadline.model.compiled import kernel
-from leadline.model.errors import InputError, UnknownFormatError
+from leadline.model.errors import InputError
 from leadline.model.soundings import Array
 
 
@@ -43,6 +43,8 @@ SIGNED = (Subrecord.ACROSS, Subrecord.ALONG, Subrecord.BEAM_ANGLE, Subrecord.CAL
 VERTICAL_95, HORIZONTAL_95 = 1.96, 2.45
 #: Bits of a beam's flag. The first serves for a ping's flags too.
 IGNORED, SELECTED, MANUALLY_EDITED, FILTER_EDITED = 0x01, 0x02, 0x04, 0x08
+#: Why a beam was selected.
+LEAST_DEPTH, FEATURE, DESIGNATED = 0x04, 0x20, 0x80
 _INTENSITY_SERIES = 21
 
 RECORD_HEAD = layout(">", size=(0, "u4"), name=(4, "u4"))
@@ -68,7 +70,7 @@ PING_HEADER = layout(
 def gsf_framing(path: Path) -> Framing:
     version = gsf_version(read_head(path))
     if version is None:
-        raise UnknownFormatError(f"{path}: has no GSF header record; export it as GSF again")
+        return search_for_framing(path, "GSF", Framing.GSF_2, Framing.GSF_3)
     return Framing.GSF_3 if version >= 3 else Framing.GSF_2
 
 

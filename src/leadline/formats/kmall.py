@@ -5,9 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from leadline.formats.signatures import is_kmall
 from leadline.formats.sonar.framing import Framing
 from leadline.formats.sonar.pings import PING, Pings
-from leadline.formats.sonar.records import Records, beam_fields, layout, structs
+from leadline.formats.sonar.records import (
+    Records,
+    beam_fields,
+    layout,
+    read_head,
+    search_for_framing,
+    structs,
+)
 from leadline.formats.sonar.source import SonarSource
 from leadline.model.reasons import Reason
 from leadline.model.soundings import Array
@@ -72,7 +80,9 @@ class KmallSource(SonarSource):
     format = "kmall"
 
     def _framing(self) -> Framing:
-        return Framing.KMALL
+        if is_kmall(read_head(self.path)):
+            return Framing.KMALL
+        return search_for_framing(self.path, "Kongsberg .kmall", Framing.KMALL)
 
     def _decode(self, pieces: Iterator[Records]) -> Iterator[Pings]:
         transmitters = np.zeros((256, 2))

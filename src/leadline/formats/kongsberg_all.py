@@ -25,6 +25,7 @@ from leadline.formats.sonar.records import (
     layout,
     read_head,
     read_records,
+    search_for_framing,
     structs,
 )
 from leadline.formats.sonar.source import SonarSource
@@ -43,7 +44,7 @@ class AllSource(SonarSource):
 
     @cached_property
     def _order(self) -> str:
-        return ">" if all_byte_order(read_head(self.path)) == "big" else "<"
+        return ">" if self._framing() == Framing.ALL_BIG else "<"
 
     @cached_property
     def _overview(self) -> Overview:
@@ -51,7 +52,9 @@ class AllSource(SonarSource):
         return overview(read_records(self.path, self._framing(), Damage()), self._order)
 
     def _framing(self) -> Framing:
-        return Framing.ALL_BIG if self._order == ">" else Framing.ALL_LITTLE
+        if order := all_byte_order(read_head(self.path)):
+            return Framing.ALL_BIG if order == "big" else Framing.ALL_LITTLE
+        return search_for_framing(self.path, "Kongsberg .all", Framing.ALL_LITTLE, Framing.ALL_BIG)
 
     def position(self) -> tuple[float, float] | None:
         return self._overview.track.middle() if self._overview.kind else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BufferedReader
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from leadline.formats.signatures import HEAD_BYTES
 from leadline.formats.sonar.framing import SMALLEST_RECORD, Framing, find_records
 from leadline.model.compiled import kernel
-from leadline.model.errors import InputError
+from leadline.model.errors import InputError, UnknownFormatError
 from leadline.model.soundings import Array
 
 #: Small enough to stay in the processor's cache while it is decoded.
@@ -72,9 +73,9 @@ def read_head(path: Path) -> bytes:
         return file.read(HEAD_BYTES)
 
 
-def read_records(path: Path, framing: Framing, damage: Damage) -> Iterator[Records]:
+def read_records(path: Path, framing: Framing, damage: Damage, *, lost: bool = False) -> Iterator[Records]:
     """The whole file, piece after piece with no byte left out, damaged or not."""
-    offset, needed, lost = 0, 0, False
+    offset = needed = 0
     buffer, spans = np.empty(0, "u1"), np.empty((0, 2), "i8")
     with _opened(path) as file:
         size = file.seek(0, 2)
@@ -93,6 +94,17 @@ def read_records(path: Path, framing: Framing, damage: Damage) -> Iterator[Recor
             records.discard(np.append(0, ends), np.append(starts, used))
             yield records
             offset += used
+
+
+def search_for_framing(path: Path, title: str, *framings: Framing) -> Framing:
+    """For a file whose start is damaged: the framing that finds a record soonest."""
+    found = []
+    for framing in framings:
+        for records in islice(read_records(path, framing, Damage(), lost=True), 4):
+            found += [(records.offset + start, framing) for start in records.starts[:1]]
+    if not found:
+        raise UnknownFormatError(f"{path}: holds no {title} record; check its extension, or copy it again")
+    return min(found)[1]
 
 
 def layout(order: str, **fields: tuple[int, str]) -> np.dtype[Any]:

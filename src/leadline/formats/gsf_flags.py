@@ -1,0 +1,111 @@
+"""A copy of a GSF file that differs only in its beam flags."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from leadline.formats.gsf_records import (
+    FILTER_EDITED,
+    IGNORED,
+    SELECTED,
+    PingIndex,
+    PingRecords,
+    Subrecord,
+    gsf_framing,
+    record_bodies,
+)
+from leadline.formats.outputs import check_output, whole_or_nothing
+from leadline.formats.sonar.records import Damage, bounds_of, read_records
+from leadline.model.errors import OutputError
+from leadline.model.reasons import Reason
+from leadline.model.soundings import Array, Soundings
+
+
+def copy_with_flags(source: Path, target: Path, blocks: Iterable[Soundings]) -> None:
+    """Copy `source`, marking as filter edits the beams that `blocks`, all of that file's, newly reject.
+
+    Beams that were ignored or selected keep their flags. A ping with no flag array gains one if it needs
+    one. Damaged bytes and a cut tail are copied as they are.
+    """
+    check_output(target, [source])
+    framing = gsf_framing(source)
+    index, verdicts = PingIndex(source, framing), _Verdicts(source, iter(blocks))
+    selected = 0
+    with whole_or_nothing(target) as partial, partial.open("wb") as file:
+        for records in read_records(source, framing, Damage()):
+            pings = index.pings(records, *record_bodies(records))
+            rejected, reason = verdicts.take(int(pings.counts.sum()))
+            before = pings.values(Subrecord.FLAGS, 0, "u1")
+            rejected &= (before & IGNORED == 0) & np.repeat(
+                pings.header["flags"] & IGNORED == 0, pings.counts
+            )
+            selected += np.count_nonzero(rejected & (before & SELECTED != 0))
+            rejected &= before & SELECTED == 0
+            ours = rejected & (reason != Reason.NO_DETECTION)
+            flags = before | rejected * np.uint8(IGNORED) | ours * np.uint8(FILTER_EDITED)
+            file.writelines(_edited(pings, flags, ours))
+        verdicts.finish()
+    if selected:
+        logging.getLogger("leadline").warning(
+            "%s: %d rejected soundings were selected ones in %s, and keep that flag", target, selected, source
+        )
+
+
+class _Verdicts:
+    """Hands out the blocks' verdicts in the lengths that the file's pieces need."""
+
+    def __init__(self, source: Path, blocks: Iterator[Soundings]) -> None:
+        self._blocks = blocks
+        self._rejected, self._reason = np.empty(0, "?"), np.empty(0, "u1")
+        self._mismatch = OutputError(
+            f"{source}: does not hold the soundings that were to be flagged; if it is still growing, run again"
+        )
+
+    def take(self, count: int) -> list[Array]:
+        while len(self._rejected) < count:
+            block = next(self._blocks, None)
+            if block is None:
+                raise self._mismatch
+            self._rejected = np.append(self._rejected, block.rejected)
+            self._reason = np.append(self._reason, block.reason)
+        taken = [self._rejected[:count], self._reason[:count]]
+        self._rejected, self._reason = self._rejected[count:], self._reason[count:]
+        return taken
+
+    def finish(self) -> None:
+        if len(self._rejected) or any(len(block) for block in self._blocks):
+            raise self._mismatch
+
+
+def _edited(pings: PingRecords, flags: Array, changed: Array) -> Iterator[memoryview]:
+    """The bytes of the piece, with the flags of every ping in which one has changed."""
+    bounds, done = bounds_of(pings.counts).astype("i8"), 0
+    for ping in np.flatnonzero(np.diff(np.searchsorted(np.flatnonzero(changed), bounds))):
+        start, body, end = pings.starts[ping], pings.bodies[ping], pings.ends[ping]
+        new = flags[bounds[ping] : bounds[ping + 1]]
+        if at := pings.arrays[ping, Subrecord.FLAGS]:
+            pings.data[at : at + len(new)] = new
+            contents = pings.data[body:end]
+        else:
+            contents = _with_flag_array(pings, ping, new)
+        head = pings.data[start:body].view(">u4").copy()
+        head[0] = len(contents)
+        if len(head) == 3:
+            head[2] = contents.sum(dtype="u4")
+        yield from (pings.data[done:start].data, head.data, contents.data)
+        done = end
+    yield pings.data[done:].data
+
+
+def _with_flag_array(pings: PingRecords, ping: int, flags: Array) -> Array:
+    """The ping's contents, with the flags put before its first array and the padding made up afresh."""
+    body, end, arrays = pings.bodies[ping], pings.ends[ping], pings.arrays[ping]
+    first = arrays[arrays > 0].min() - 4
+    # Four spare bytes would be read as a subrecord. The imagery's size is often stated 4 too large.
+    filled = pings.filled[ping]
+    padding = (end - filled) % 4 if abs(end - filled) <= 4 else 0
+    name = np.array([Subrecord.FLAGS << 24 | len(flags)], ">u4").view("u1")
+    contents = np.concatenate([pings.data[body:first], name, flags, pings.data[first : end - padding]])
+    return np.pad(contents, (0, -len(contents) % 4))
