@@ -19,7 +19,8 @@ class Converted:
     crs: str | None
 
     def __str__(self) -> str:
-        return f"Wrote {self.output}: {self.soundings:,} soundings, {self.rejected:,} rejected, in {title(self.crs)}"
+        counts = f"{self.soundings:,} soundings, {self.rejected:,} rejected"
+        return f"Wrote {self.output}: {counts}, in {title(self.crs)}"
 
 
 def convert(

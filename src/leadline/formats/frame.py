@@ -86,7 +86,7 @@ def _horizontal(
         if not fits:
             raise ValueError(
                 f"positions such as {np.median(x):g}, {np.median(y):g} are not longitude and latitude, as "
-                f"{'the header' if named else title(known and known.name)} says; "
+                f"{'the header' if named else title(known.name if known else None)} says; "
                 "correct that or give their projected --crs"
             )
         return known if known and not known.unit else reference(WGS84), swapped

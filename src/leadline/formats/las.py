@@ -66,7 +66,6 @@ class LasSource(TableSource):
 
     def _describe(self, header: Any) -> None:
         self._count = int(header.point_count)
-        self.format = "laz" if header.are_points_compressed else "las"
         records = [*header.vlrs, *(header.evlrs or ())]
         ours: dict[str, Any] = {}
         for record in records:

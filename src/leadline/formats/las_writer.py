@@ -42,7 +42,7 @@ def write_las(path: Path, blocks: Iterable[Soundings], plan: TablePlan) -> None:
             raise file.error or error from None
     if too_far:
         logging.getLogger("leadline").warning(
-            f"{path.name}: soundings over 2,000 km from the rest, which LAS cannot place, are withheld: {too_far:,}"
+            f"{path.name}: soundings too far from the rest for LAS to place are withheld: {too_far:,}"
         )
 
 

@@ -212,7 +212,7 @@ def _by_position(layout: Layout, rows: list[list[str]], numeric: list[int]) -> L
         and all(count == counts[0] + row for row, count in enumerate(counts))
     ):
         numeric = numeric[1:]
-    assumptions = ()
+    assumptions: tuple[str, ...] = ()
     if len(numeric) > 3 or numeric[0]:
         x, y, z = (column + 1 for column in numeric[:3])
         assumptions = (f"columns {x}, {y} and {z} were taken as x, y and z; if they are not, add a header",)

@@ -137,4 +137,4 @@ def _single_spaced(piece: bytes) -> bytes:
     """One space between cells, and none at either end of a line."""
     text = np.frombuffer(b"\n" + piece.replace(b"\t", b" ") + b"\n", "u1")
     text = text[1:][(text[1:] != _SPACE) | (text[:-1] > _SPACE)]
-    return text[:-1][(text[:-1] != _SPACE) | (text[1:] != _NEWLINE)].tobytes()
+    return bytes(text[:-1][(text[:-1] != _SPACE) | (text[1:] != _NEWLINE)])

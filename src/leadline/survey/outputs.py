@@ -10,7 +10,7 @@ from pathlib import Path
 from queue import Full, Queue
 
 from leadline.formats.outputs import check_output, whole_or_nothing
-from leadline.formats.registry import writer_for, written_suffixes
+from leadline.formats.registry import Writer, writer_for, written_suffixes
 from leadline.formats.table_plan import TablePlan
 from leadline.model.errors import OutputError
 from leadline.model.soundings import Soundings
@@ -27,30 +27,21 @@ def sounding_writer(output: str | os.PathLike[str], inputs: Inputs) -> Iterator[
     The output is checked on entry, and appears on leaving if nothing was raised. Blocks are written
     on another thread, so they must not be changed afterwards.
     """
-    output = Path(output)
+    path = Path(output)
     with ExitStack() as stack:
-        if (
-            output.suffix.lower() == ".gsf"
-            or not output.suffix
-            or (os.path.isdir(output) and not writer_for(output))
-        ):
-            copies = {
-                name: stack.enter_context(whole_or_nothing(path))
-                for name, path in _gsf_copies(output, inputs).items()
-            }
-            consume = partial(_copy_gsf, inputs, copies)
-        else:
-            writer = writer_for(output)
-            if not writer:
-                raise _unknown_output(output)
-            _check_file(output, inputs)
+        if writer := writer_for(path):
+            _check_file(path, inputs)
             plan = TablePlan.for_sources(inputs.sources, inputs.crs)
-            path = stack.enter_context(whole_or_nothing(output))
-
-            def consume(blocks: Iterator[Keyed]) -> None:
-                writer(path, (block for _, block in blocks if len(block)), plan)
-
+            consume = partial(_write_table, writer, stack.enter_context(whole_or_nothing(path)), plan)
+        else:
+            copies = _gsf_copies(path, inputs)
+            partials = {name: stack.enter_context(whole_or_nothing(copy)) for name, copy in copies.items()}
+            consume = partial(_copy_gsf, inputs, partials)
         yield stack.enter_context(_in_background(consume))
+
+
+def _write_table(writer: Writer, path: Path, plan: TablePlan, blocks: Iterator[Keyed]) -> None:
+    writer(path, (block for _, block in blocks if len(block)), plan)
 
 
 def _check_file(output: Path, inputs: Inputs) -> None:
@@ -59,19 +50,15 @@ def _check_file(output: Path, inputs: Inputs) -> None:
         raise OutputError(f"{output}: is a folder; name a file")
 
 
-def _unknown_output(output: Path) -> OutputError:
-    return OutputError(
-        f"{output}: the extension names no format for soundings; use {', '.join(written_suffixes())} or, "
-        "for GSF inputs, .gsf or a folder"
-    )
-
-
 def _gsf_copies(output: Path, inputs: Inputs) -> dict[str, Path]:
     """Where the flagged copy of each source goes."""
     one_file = output.suffix.lower() == ".gsf"
-    others = [source for source in inputs.sources if source.format.lower() != "gsf"]
-    if others and not one_file:
-        raise _unknown_output(output)
+    others = [source for source in inputs.sources if source.format != "gsf"]
+    if not one_file and (others or (output.suffix and not os.path.isdir(output))):
+        raise OutputError(
+            f"{output}: the extension names no format for soundings; use {', '.join(written_suffixes())} or, "
+            "for GSF inputs, .gsf or a folder"
+        )
     if others:
         raise OutputError(
             f"{output}: GSF is written only as a flagged copy of a GSF, which {others[0].path} is not; "

@@ -1,0 +1,52 @@
+"""Set Leadline up in .venv if need be, then run something. Needs only Python 3.11 or later.
+
+python run.py demo [-o SURVEY]     process a simulated survey
+python run.py test [ARGUMENTS]     run the tests; arguments go to pytest
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PINS = ROOT / "requirements-dev.txt"
+
+
+def set_up() -> None:
+    """Install the pinned dependencies and Leadline itself, unless neither has changed since."""
+    stamp = VENV / "leadline-installed"
+    recipe = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
+    digest = hashlib.sha256(recipe).hexdigest()
+    if PYTHON.exists() and stamp.exists() and stamp.read_text("ascii") == digest:
+        return
+    print("Installing Leadline and its dependencies in .venv; this is done once.", flush=True)
+    pip = [PYTHON, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    if not PYTHON.exists() or subprocess.run([*pip, "--version"], capture_output=True).returncode:
+        subprocess.run([sys.executable, "-m", "venv", VENV], check=True)
+    subprocess.run([*pip, "install", "--requirement", PINS], check=True)
+    subprocess.run([*pip, "install", "--no-deps", "--no-build-isolation", "--editable", ROOT], check=True)
+    stamp.write_text(digest, "ascii")
+
+
+def main(task: str = "", *arguments: str) -> "int | str":
+    if task not in ("demo", "test"):
+        return __doc__
+    try:
+        set_up()
+        if task == "demo":
+            return subprocess.run([PYTHON, "-m", "leadline", "demo", *arguments]).returncode
+        return subprocess.run([PYTHON, "-m", "pytest", *arguments], cwd=ROOT).returncode
+    except subprocess.CalledProcessError:
+        return "run.py: set-up failed, for the reason above; mend that and run this again"
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("run.py: Leadline needs Python 3.11 or later")
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,30 @@
+"""The command line: parse, call the API, show. No science."""
+
+import gc
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+
+def main() -> NoReturn:
+    """Run one command and end the process."""
+    # Leadline brings its own threads; a BLAS pool would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a million objects and no garbage, and arrays are freed without the collector.
+    gc.set_threshold(1_000_000)
+    # Being told to stop cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        # A file's name may have letters that the console lacks.
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
+    from leadline.cli.failures import run
+
+    status = run(sys.argv[1:])
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    # Every output is closed, so the time that Python takes to unload Numba would be wasted.
+    os._exit(status)

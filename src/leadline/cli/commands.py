@@ -1,0 +1,159 @@
+"""The commands. Each calls the function of the same name in `leadline` and prints its result."""
+
+import json
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+import leadline
+from leadline.cli.display import display
+
+# Plain help, since drawing it with Rich would double the time that it takes.
+app = Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+File = Annotated[str, Argument(metavar="FILE", help="GSF, .all, .kmall, XYZ, CSV, LAS, LAZ or Parquet.")]
+Paths = Annotated[list[str], Argument(metavar="PATH", help="Files of soundings, folders or wildcards.")]
+Table = Annotated[
+    str,
+    Option(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help=".parquet, .csv, .laz or .las; for GSF inputs also .gsf or a folder.",
+    ),
+]
+Survey = Annotated[str, Option("-o", "--output", metavar="SURVEY", help="The survey folder to write.")]
+Crs = Annotated[
+    str | None,
+    Option(
+        "--crs",
+        metavar="CRS",
+        help="The CRS to work in, and that of inputs which state none: a code such as EPSG:32631, or local.",
+    ),
+]
+Positive = Annotated[
+    str | None, Option(metavar="up|down", help="Whether a table's z is elevation (up) or depth (down).")
+]
+Threads = Annotated[int | None, Option(metavar="N", help="Default: one for each core.")]
+Cell = Annotated[float | None, Option(metavar="METRES", help="Cell size. Default: chosen from the data.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"leadline {leadline.__version__}")
+        raise Exit
+
+
+@app.callback()
+def _leadline(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Raw multibeam in, a safely cleaned depth grid out. Start with: leadline demo"""
+
+
+@app.command()
+def process(
+    paths: Paths,
+    output: Survey,
+    cell: Cell = None,
+    crs: Crs = None,
+    positive: Positive = None,
+    threads: Threads = None,
+) -> None:
+    """Clean and grid a survey, and write its report."""
+    with display() as progress:
+        result = leadline.process(
+            paths, output, cell=cell, crs=crs, positive=positive, threads=threads, progress=progress
+        )
+    print(result)
+
+
+@app.command()
+def clean(
+    paths: Paths,
+    output: Table,
+    method: Annotated[str, Option(metavar="NAME", help="The cleaner.")] = "default",
+    crs: Crs = None,
+    positive: Positive = None,
+    threads: Threads = None,
+) -> None:
+    """Flag false soundings, and keep what could be real."""
+    with display() as progress:
+        result = leadline.clean(
+            paths, output, method=method, crs=crs, positive=positive, threads=threads, progress=progress
+        )
+    print(result)
+
+
+@app.command()
+def grid(
+    paths: Paths,
+    output: Annotated[str, Option("-o", "--output", metavar="OUT", help="The GeoTIFF to write (.tif).")],
+    cell: Cell = None,
+    method: Annotated[str, Option(metavar="NAME", help="cube, mean, median or shoalest.")] = "cube",
+    crs: Crs = None,
+    positive: Positive = None,
+    threads: Threads = None,
+) -> None:
+    """Grid the accepted soundings, with uncertainty."""
+    with display() as progress:
+        result = leadline.grid(
+            paths,
+            output,
+            cell=cell,
+            method=method,
+            crs=crs,
+            positive=positive,
+            threads=threads,
+            progress=progress,
+        )
+    print(result)
+
+
+@app.command()
+def info(
+    file: File,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    crs: Crs = None,
+    positive: Positive = None,
+) -> None:
+    """Say what a file of soundings holds."""
+    with display() as progress:
+        result = leadline.info(file, crs=crs, positive=positive, progress=progress)
+    print(json.dumps(result.as_dict(), indent=2) if as_json else result)
+
+
+@app.command()
+def convert(paths: Paths, output: Table, crs: Crs = None, positive: Positive = None) -> None:
+    """Write soundings in another format, flags and all."""
+    with display() as progress:
+        result = leadline.convert(paths, output, crs=crs, positive=positive, progress=progress)
+    print(result)
+
+
+@app.command()
+def simulate(
+    scene: Annotated[str, Argument(metavar="SCENE", help="A scene's name; an unknown one lists them.")],
+    output: Annotated[str, Option("-o", "--output", metavar="FOLDER", help="The folder to write.")],
+    seed: Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same survey.")] = 1,
+    soundings: Annotated[int | None, Option(metavar="N", min=1, help="About how many to make.")] = None,
+) -> None:
+    """Make a survey whose truth is known."""
+    with display() as progress:
+        result = leadline.simulate(scene, output, seed=seed, soundings=soundings, progress=progress)
+    print(result)
+
+
+@app.command()
+def demo(output: Survey = "demo") -> None:
+    """Simulate a survey and process it."""
+    with display() as progress:
+        result = leadline.demo(output, progress=progress)
+    print(result)
