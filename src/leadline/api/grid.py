@@ -1,0 +1,93 @@
+"""Soundings to a depth grid."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import overload
+
+from leadline.bathymetry.gridding.methods import gridding_method
+from leadline.formats.geotiff import SUFFIXES
+from leadline.formats.outputs import check_output, scratch_folder, whole_or_nothing
+from leadline.model.errors import OutputError
+from leadline.model.grid import Grid
+from leadline.model.progress import Progress, silent
+from leadline.survey.grid_output import GridSummary, write_grid
+from leadline.survey.gridding import check_cell, name_of, prepare_grid
+from leadline.survey.inputs import InputsLike, open_inputs
+from leadline.survey.workers import thread_count
+
+
+@dataclass(frozen=True)
+class Gridded:
+    output: Path
+    #: Those that were not rejected.
+    soundings: int
+    grid: GridSummary
+
+    def __str__(self) -> str:
+        return f"Gridded {self.soundings:,} soundings to {self.output}\n{self.grid}"
+
+
+@overload
+def grid(
+    inputs: InputsLike,
+    output: None = None,
+    *,
+    cell: float | None = None,
+    method: str = "cube",
+    crs: str | None = None,
+    positive: str | None = None,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Grid: ...
+
+
+@overload
+def grid(
+    inputs: InputsLike,
+    output: str | os.PathLike[str],
+    *,
+    cell: float | None = None,
+    method: str = "cube",
+    crs: str | None = None,
+    positive: str | None = None,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Gridded: ...
+
+
+def grid(
+    inputs: InputsLike,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    cell: float | None = None,
+    method: str = "cube",
+    crs: str | None = None,
+    positive: str | None = None,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Grid | Gridded:
+    """Grid the soundings that are not rejected, to a GeoTIFF or, with no output, to a `Grid`.
+
+    `cell` is in metres, and is chosen from the soundings if left out. `method` is "cube", "mean",
+    "median" or "shoalest". Nothing is cleaned here: see `clean` and `process`.
+    """
+    chosen, threads = gridding_method(method), thread_count(threads)
+    check_cell(cell)
+    path = None if output is None else _checked(Path(output))
+    opened = open_inputs(inputs, crs=crs, positive=positive)
+    if path:
+        check_output(path, opened.paths)
+    with scratch_folder(path) as scratch:
+        surface = prepare_grid(name_of(opened), opened.blocks(progress), scratch, chosen, cell, threads)
+        if path is None:
+            return surface.whole(threads, progress)
+        with whole_or_nothing(path) as partial:
+            summary = write_grid(partial, surface, threads, progress)
+    return Gridded(path, len(surface.index) - surface.coverage.wild, summary)
+
+
+def _checked(path: Path) -> Path:
+    if path.suffix.lower() not in SUFFIXES or os.path.isdir(path):
+        raise OutputError(f"{path}: grids are written as GeoTIFF; name a file that ends in .tif")
+    return path

@@ -1,0 +1,1 @@
+"""Depth grids from soundings. A method is a pure function of one window and the points round it."""

@@ -1,0 +1,184 @@
+"""CUBE (Calder and Mayer, 2003) with NOAA's settings, made to keep least depths. See docs/gridding.md."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from leadline.bathymetry.gridding import prediction
+from leadline.bathymetry.gridding.hypotheses import (
+    COUNT,
+    MEAN,
+    MOST_HYPOTHESES,
+    RUN,
+    SQUARES,
+    SUPPORT,
+    WEIGHT,
+    choose,
+    merge,
+    track,
+)
+from leadline.bathymetry.gridding.least_depths import honour_least_depths
+from leadline.bathymetry.gridding.points import DEPTH, EAST, HORIZONTAL, NORTH, VERTICAL, by_cell
+from leadline.bathymetry.gridding.standards import TO_95, allowed_tvu
+from leadline.model.compiled import kernel
+from leadline.model.grid import Window
+from leadline.model.soundings import Array
+
+BANDS = ("depth", "uncertainty", "density", "hypothesis_count", "hypothesis_strength")
+#: One more cell to count strays in, and one to compare a least depth with the nodes next to its own.
+HALO = prediction.REACH + 2
+
+#: The capture distance as a share of the depth, and its limits in cells. The upper limit is not NOAA's: it
+#: keeps a fine grid sharp where the sonar was carried near a deep seabed.
+CAPTURE_SCALE, LEAST_CAPTURE, MOST_CAPTURE = 0.005, 0.7072, 1.4
+HORIZONTAL_SCALE = 1.96
+#: A blunder is shoaler than predicted by this many metres and by this share of the depth.
+BLUNDER_HEIGHT, BLUNDER_SHARE = 10.0, 0.25
+WEAKEST = 5.0
+
+#: In cells, at 95%, where the input states none.
+_ASSUMED_HORIZONTAL = 0.5
+#: A shoal stands clear of the seabed by this share of the allowed uncertainty.
+_CLEAR_TVU = 0.75
+#: The error of a predicted slope, as a share of it.
+_SLOPE_ERROR = 0.3
+
+
+class _Setting(NamedTuple):
+    """What is known of each node before its hypotheses are formed."""
+
+    predicted: Array
+    slope: Array
+    noise: Array
+    #: How far above the seabed a shoal must stand, in metres.
+    clearance: Array
+    #: How many soundings must agree on a shoal that the cleaner has not seen.
+    needed: Array
+    #: In cells.
+    capture: Array
+
+
+def cube(points: Array, window: Window) -> Array:
+    wide = window.grown(HALO)
+    table, starts = by_cell(points, wide)
+    counts = np.diff(starts[:-2])
+    setting = _setting(table, starts, counts, wide)
+    bands = wide.blank(len(BANDS))
+    nodes = bands.reshape(len(BANDS), -1)
+    captured = np.empty((min(len(points), 9 * int(counts.max())) + 1, 3))
+    hypotheses = np.zeros((MOST_HYPOTHESES, RUN + 1))
+    _estimate(table, starts, wide.width, setting, captured, hypotheses, nodes)
+    honour_least_depths(table, starts, wide.width, setting.noise, setting.clearance, setting.needed, nodes)
+    return bands[wide.place_of(window)]
+
+
+def _setting(table: Array, starts: Array, counts: Array, window: Window) -> _Setting:
+    predicted, slope, noise, quiet, floor = prediction.predict(table, starts, window.width, window.height)
+    depth = np.abs(np.nan_to_num(predicted))
+    lonely = np.flatnonzero(np.isnan(predicted) & (counts > 0))
+    depth[lonely] = np.abs(table[starts[lonely], DEPTH])
+    allowed = allowed_tvu(depth)
+    # The floor is for depths rounded in the file, which can show no noise at all.
+    noise = np.where(np.isnan(noise), allowed / TO_95, np.maximum(noise, allowed / 50))
+    # The more soundings, the higher the highest stands by noise alone.
+    tail = np.sqrt(2 * np.log(25 * np.maximum(counts, 8), dtype="f4"))
+    clearance = np.maximum(_CLEAR_TVU * allowed, tail * np.fmin(noise, quiet))
+    # Strays under the seabed show how noisy the place is, and so how many above it could agree by chance.
+    strays = np.zeros(len(counts), "f4")
+    _count_deeper(table, starts, floor + 1.5 * clearance, strays)
+    by_chance = prediction.over_nine(np.add, strays, window.width) / 30
+    needed = SUPPORT + by_chance + 3 * np.sqrt(by_chance)
+    capture = np.clip(depth * (CAPTURE_SCALE / window.cell), LEAST_CAPTURE, MOST_CAPTURE)
+    return _Setting(predicted, slope, noise, clearance, needed, capture)
+
+
+@kernel
+def _count_deeper(table: Array, starts: Array, limits: Array, counts: Array) -> None:
+    for cell in range(len(counts)):
+        count = 0
+        for row in range(starts[cell], starts[cell + 1]):
+            count += table[row, DEPTH] > limits[cell]
+        counts[cell] = count
+
+
+@kernel
+def _estimate(
+    table: Array,
+    starts: Array,
+    width: int,
+    setting: _Setting,
+    captured: Array,
+    hypotheses: Array,
+    nodes: Array,
+) -> None:
+    for node in range(width + 1, nodes.shape[1] - width - 1):
+        count = _capture(table, starts, width, node, setting.capture[node], captured)
+        if not count:
+            continue
+        predicted, noise = setting.predicted[node], setting.noise[node]
+        east, north = setting.slope[node, EAST], setting.slope[node, NORTH]
+        reference = _propagate(table, count, predicted, east, north, noise, captured)
+        held = merge(hypotheses, track(captured, count, hypotheses), noise)
+        chosen = choose(
+            hypotheses, held, predicted - reference, setting.clearance[node], setting.needed[node]
+        )
+        support, weight, mean = (
+            hypotheses[chosen, COUNT],
+            hypotheses[chosen, WEIGHT],
+            hypotheses[chosen, MEAN],
+        )
+        height = predicted - reference - mean
+        if support < SUPPORT and height > BLUNDER_HEIGHT and height > BLUNDER_SHARE * abs(predicted):
+            continue
+        rival = 0.0
+        for one in range(held):
+            if one != chosen and hypotheses[one, COUNT] > rival:
+                rival = hypotheses[one, COUNT]
+        spread = (hypotheses[chosen, SQUARES] / weight - mean * mean) * support / (support - 0.999)
+        nodes[0, node] = reference + mean
+        nodes[1, node] = TO_95 * math.sqrt(spread if spread > 1 / weight else 1 / weight)
+        nodes[2, node] = support
+        nodes[3, node] = held
+        nodes[4, node] = WEAKEST - support / rival if support < WEAKEST * rival else 0.0
+
+
+@kernel
+def _capture(table: Array, starts: Array, width: int, node: int, reach: float, captured: Array) -> int:
+    """List the soundings within reach, as their rows and their offsets east and north; return how many."""
+    count = 0
+    for up in range(-1, 2):
+        west = node - up * width - 1
+        middle, beyond = starts[west + 1], starts[west + 2]
+        for row in range(starts[west], starts[west + 3]):
+            east = table[row, EAST] + np.float32(np.int32(row >= beyond) - np.int32(row < middle))
+            north = table[row, NORTH] + np.float32(up)
+            slot = np.uint64(count)
+            captured[slot, 0], captured[slot, 1], captured[slot, 2] = east, north, row
+            count += east * east + north * north <= reach * reach
+    return count
+
+
+@kernel
+def _propagate(
+    table: Array, count: int, predicted: float, east: float, north: float, noise: float, captured: Array
+) -> float:
+    """Replace each captured sounding by the depth that it gives at the node, and its variance there.
+
+    Depths are counted from a reference, which is returned. The sounding nearest to the prediction goes
+    first, so that a flier never founds the seabed's hypothesis: the job of CUBE's median queue.
+    """
+    reference = predicted if predicted == predicted else table[int(captured[0, 2]), DEPTH]
+    first, nearest, doubt = 0, math.inf, _SLOPE_ERROR**2 * (east * east + north * north)
+    for at in range(count):
+        across, up, row = captured[at, 0], captured[at, 1], np.uint64(captured[at, 2])
+        depth = table[row, DEPTH] - reference - east * across - north * up
+        horizontal = HORIZONTAL_SCALE * table[row, HORIZONTAL]
+        distance = math.sqrt(across * across + up * up) + (horizontal if horizontal else _ASSUMED_HORIZONTAL)
+        sigma = table[row, VERTICAL] if table[row, VERTICAL] > noise else noise
+        variance = sigma * sigma * (1 + distance * distance) + doubt * (across * across + up * up)
+        captured[at, 0], captured[at, 1] = depth, variance
+        first, nearest = (at, abs(depth)) if abs(depth) < nearest else (first, nearest)
+    for column in range(2):
+        captured[0, column], captured[first, column] = captured[first, column], captured[0, column]
+    return reference

@@ -1,0 +1,108 @@
+"""The depth hypotheses of one node: each a Kalman filter, watched by West and Harrison's monitor."""
+
+import math
+
+from leadline.model.compiled import kernel
+from leadline.model.soundings import Array
+
+#: Columns of the table of hypotheses. Depths in it are counted from any reference near the node's depth.
+#: WEIGHT is the inverse of the posterior variance, and EVIDENCE the log of the cumulative Bayes factor.
+COUNT, WEIGHT, MOMENT, SQUARES, MEAN, EVIDENCE, RUN = range(7)
+MOST_HYPOTHESES = 32
+
+ESTIMATE_OFFSET = 4.0
+BAYES_FACTOR = 0.135
+RUN_LENGTH = 5
+_LEAST_EVIDENCE = math.log(BAYES_FACTOR)
+
+#: This many soundings that agree are not a flier.
+SUPPORT = 3
+
+
+@kernel
+def track(soundings: Array, count: int, table: Array) -> int:
+    """Feed rows of depth and variance to hypotheses, opening more as needed; return how many there are."""
+    held = 0
+    for at in range(count):
+        depth, variance = soundings[at, 0], soundings[at, 1]
+        best, misfit = 0, math.inf
+        for one in range(held):
+            trial = (depth - table[one, MEAN]) ** 2 * table[one, WEIGHT] / (1 + variance * table[one, WEIGHT])
+            if trial < misfit:
+                best, misfit = one, trial
+        earlier = table[best, EVIDENCE]
+        evidence = ESTIMATE_OFFSET * (ESTIMATE_OFFSET / 2 - math.sqrt(misfit)) + (
+            earlier if earlier < 0 else 0.0
+        )
+        run = table[best, RUN] + 1 if earlier < 0 else 1.0
+        if held and evidence >= _LEAST_EVIDENCE and run <= RUN_LENGTH:
+            table[best, EVIDENCE], table[best, RUN] = evidence, run
+        else:
+            table[best, EVIDENCE] = table[best, RUN] = 0.0
+            if held < MOST_HYPOTHESES:
+                best, held = held, held + 1
+            else:
+                for one in range(held):
+                    best = one if table[one, COUNT] < table[best, COUNT] else best
+            for column in range(table.shape[1]):
+                table[best, column] = 0.0
+        weight = 1 / variance
+        table[best, COUNT] += 1
+        table[best, WEIGHT] += weight
+        table[best, MOMENT] += weight * depth
+        table[best, SQUARES] += weight * depth * depth
+        table[best, MEAN] = table[best, MOMENT] / table[best, WEIGHT]
+    return held
+
+
+@kernel
+def merge(table: Array, held: int, noise: float) -> int:
+    """Join hypotheses that are one surface split by its noise; return how many are left.
+
+    The monitor opens a hypothesis for every sounding in the tail, so among hundreds of soundings several
+    would share the seabed between them, each to one side of it.
+    """
+    one = 0
+    while one < held:
+        other = one + 1
+        while other < held and abs(table[other, MEAN] - table[one, MEAN]) > 4 * noise:
+            other += 1
+        if other == held:
+            one += 1
+            continue
+        held -= 1
+        for column in range(MEAN):
+            table[one, column] += table[other, column]
+        for column in range(MEAN + 1):
+            table[other, column] = table[held, column]
+        table[one, MEAN] = table[one, MOMENT] / table[one, WEIGHT]
+    return held
+
+
+@kernel
+def choose(table: Array, held: int, predicted: float, clearance: float, needed: float) -> int:
+    """The hypothesis to believe.
+
+    The most soundings win, or if none has many, the nearest to the predicted depth. Then the shoalest one
+    more than `clearance` above that takes its place, if it has the support `needed`.
+    """
+    seabed = 0
+    for one in range(1, held):
+        if table[one, COUNT] > table[seabed, COUNT]:
+            seabed = one
+    if table[seabed, COUNT] < SUPPORT:
+        for one in range(held):
+            if abs(table[one, MEAN] - predicted) < abs(table[seabed, MEAN] - predicted):
+                seabed = one
+    chosen, limit = seabed, table[seabed, MEAN] - clearance
+    for one in range(held):
+        if table[one, MEAN] < limit:
+            # Nothing lies over the top of a pile, but more always lies over a knot in a cloud of noise.
+            support = table[one, COUNT]
+            for other in range(held):
+                support -= (
+                    table[other, COUNT] / 2 if table[other, MEAN] < table[one, MEAN] - clearance else 0.0
+                )
+            if support >= needed:
+                chosen, limit = one, table[one, MEAN]
+    return chosen

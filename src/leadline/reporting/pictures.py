@@ -1,0 +1,77 @@
+"""Rasters as pictures. Colours are arrays of red, green and blue from 0 to 255."""
+
+import base64
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from leadline.model.soundings import Array
+from leadline.reporting.axes import Tick, ticks
+
+#: Both darken steadily, so they read in grey and to colour-blind eyes.
+DEPTH_COLOURS = ("#fdf3c4", "#b7e3a8", "#62c3a6", "#3a9cb0", "#3670a8", "#3b468c", "#2c2452")
+UNCERTAINTY_COLOURS = ("#eef3e6", "#f7dc94", "#f0a053", "#d55a45", "#932667", "#400f5c")
+
+
+class ColourScale(NamedTuple):
+    colours: Sequence[str]
+    low: float
+    high: float
+    #: Whether some values lie beyond the ends.
+    clipped: bool
+
+    @property
+    def ticks(self) -> list[Tick]:
+        """At percentages of the length."""
+        return ticks(self.low, self.high, 0, 100, 7)
+
+    def paint(self, values: Array) -> Array:
+        stops = np.array([rgb(colour) for colour in self.colours])
+        steps = np.linspace(0, len(stops) - 1, 256)
+        table = np.column_stack([np.interp(steps, range(len(stops)), channel) for channel in stops.T])
+        share = np.nan_to_num((values - self.low) / (self.high - self.low)).clip(0, 1)
+        return table.astype("f4").take((share * 255).astype("u1"), axis=0)
+
+
+def colour_scale(colours: Sequence[str], values: Array, trim: float) -> ColourScale:
+    """Over all but the share `trim` at each end, so that one mast does not take all the colours."""
+    known = values[np.isfinite(values)]
+    low, high = np.quantile(known[:: len(known) // 50_000 + 1], [trim, 1 - trim]).tolist()
+    high = max(high, low + 0.01, low + abs(low) * 1e-4)
+    return ColourScale(colours, low, high, bool(known.min() < low or known.max() > high))
+
+
+def rgb(colour: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(colour[1:]))
+
+
+def shading(depth: Array, cell: float) -> Array:
+    """Brightness under a sun in the north-west: 1 on level ground. Gentle relief is exaggerated."""
+    padded = np.pad(depth, 1, constant_values=np.nan)
+
+    def slope(before: Array, after: Array) -> Array:
+        one, other = depth - before, after - depth
+        return np.asarray(np.nan_to_num(np.fmin(one, other) + np.fmax(one, other)) / (2 * cell))
+
+    east, south = slope(padded[1:-1, :-2], padded[1:-1, 2:]), slope(padded[:-2, 1:-1], padded[2:, 1:-1])
+    steepness = np.hypot(east, south)
+    usual = steepness[np.isfinite(depth)]
+    gain = min(max(0.5 / (float(np.quantile(usual[:: len(usual) // 50_000 + 1], 0.9)) + 1e-9), 1), 5)
+    return np.asarray(((1 - 0.7 * gain * (east + south)) / np.sqrt(1 + (gain * steepness) ** 2)).clip(0, 1.4))
+
+
+def shaded(colours: Array, light: Array) -> Array:
+    return np.asarray(colours * (0.42 + 0.58 * light)[..., None])
+
+
+def data_address(colours: Array, shown: Array) -> str:
+    """A picture, clear where `shown` is false, to be placed in the page itself."""
+    pixels = np.empty((*shown.shape, 4), np.uint8)
+    pixels[..., :3], pixels[..., 3] = colours.clip(0, 255), 255
+    pixels *= shown[..., None]
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode('ascii')}"

@@ -1,0 +1,83 @@
+"""A survey's grid written to a file, and the figures gathered on the way."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from leadline.bathymetry.gridding.standards import ORDER_1, SPECIAL_ORDER, WANTED_DENSITY, allowed_tvu
+from leadline.formats.geotiff import write_geotiff
+from leadline.model.grid import Grid
+from leadline.model.progress import Progress
+from leadline.survey.gridding import SurveyGrid
+from leadline.survey.workers import in_order
+
+VERTICAL_REFERENCE = "As it came with the input; Leadline applied no tide or datum shift"
+SIGN_ASSUMED = "The input did not say which way is positive, and its values were taken as depths"
+
+
+@dataclass(frozen=True)
+class GridSummary:
+    """Lengths are in metres, and shares are of the nodes that have a depth."""
+
+    method: str
+    cell: float
+    width: int
+    height: int
+    nodes: int
+    least_depth: float
+    greatest_depth: float
+    #: At 95%.
+    mean_uncertainty: float
+    #: With 5 soundings or more.
+    dense_share: float
+    #: With an uncertainty that the order of IHO S-44 allows.
+    special_order_share: float
+    order_1_share: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.width:,} by {self.height:,} cells of {self.cell:g} m ({self.method}); "
+            f"depths {self.least_depth:,.2f} to {self.greatest_depth:,.2f} m; "
+            f"{self.dense_share:.0%} of nodes have {WANTED_DENSITY} soundings or more"
+        )
+
+
+def write_grid(path: Path, grid: SurveyGrid, threads: int | None, progress: Progress) -> GridSummary:
+    tallies: list[list[float]] = []
+
+    def tallied() -> Iterator[Grid]:
+        for tile in grid.tiles(threads, progress):
+            tallies.append(_tally(tile))
+            yield tile
+
+    metadata = {
+        "METHOD": grid.method.name,
+        "VERTICAL_REFERENCE": VERTICAL_REFERENCE,
+        "TIFFTAG_SOFTWARE": "Leadline",
+    }
+    if grid.sign_assumed:
+        metadata["SIGN"] = SIGN_ASSUMED
+    window = grid.coverage.window
+    write_geotiff(
+        path, window, grid.crs, grid.method.bands, tallied(), metadata, partial(in_order, threads=threads)
+    )
+    least, greatest, counts, *sums = zip(*tallies, strict=True)
+    nodes = int(sum(counts))
+    means = (math.fsum(column) / nodes for column in sums)
+    return GridSummary(
+        grid.method.name, window.cell, window.width, window.height, nodes, min(least), max(greatest), *means
+    )
+
+
+def _tally(tile: Grid) -> list[float]:
+    filled = ~np.isnan(tile.depth)
+    depth, uncertainty = tile.depth[filled], tile.uncertainty[filled]
+    allowed = [(uncertainty <= allowed_tvu(depth, order)).sum() for order in (SPECIAL_ORDER, ORDER_1)]
+    dense = (tile.density >= WANTED_DENSITY).sum()
+    return [
+        float(value) for value in (depth.min(), depth.max(), len(depth), uncertainty.sum(), dense, *allowed)
+    ]

@@ -1,0 +1,187 @@
+"""A survey of any size gridded a tile at a time."""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from leadline.bathymetry.gridding.cube import CAPTURE_SCALE
+from leadline.bathymetry.gridding.methods import Method
+from leadline.bathymetry.gridding.points import DESIGNATED, POINT, cells_of, points_of
+from leadline.model.errors import InputError, OptionError
+from leadline.model.grid import Grid, Window, in_quadrants
+from leadline.model.progress import Progress
+from leadline.model.soundings import Array, Soundings
+from leadline.survey.cell_size import ROUND_SIZES, choose_cell
+from leadline.survey.grid_layout import MOST_ALONG, MOST_COVERED, MOST_IN_EXTENT, Coverage, find_coverage
+from leadline.survey.inputs import Inputs
+from leadline.survey.point_index import BlockKey, PointIndex
+from leadline.survey.workers import in_order
+
+#: A window with more points than this is split, and thinned when it can be split no further.
+MOST_POINTS = 1_500_000
+#: Of a grid that is returned whole instead of written.
+MOST_IN_MEMORY = 10**8
+LEAST_CELL, MOST_CELL = 0.001, 100_000.0
+
+_log = logging.getLogger("leadline")
+
+
+def check_cell(cell: float | None) -> None:
+    if cell is not None and not LEAST_CELL <= cell <= MOST_CELL:
+        raise OptionError(
+            f"the cell size is {cell:g}; give {LEAST_CELL:g} to {MOST_CELL:,.0f} metres, or leave it out"
+        )
+
+
+def name_of(inputs: Inputs) -> str:
+    """How messages and the report speak of the inputs as a whole."""
+    first, *others = sorted(source.path.name for source in inputs.sources)
+    return f"{first} and {len(others)} more" if others else first
+
+
+@dataclass(frozen=True)
+class SurveyGrid:
+    """A grid whose nodes are estimated as they are asked for."""
+
+    name: str
+    index: PointIndex
+    method: Method
+    coverage: Coverage
+    crs: str | None
+    sign_assumed: bool
+
+    def tiles(self, threads: int | None, progress: Progress) -> Iterator[Grid]:
+        """The tiles that hold a depth, in the order of `in_quadrants`."""
+        whole = self.coverage.window
+        windows = [whole.tile(*place) for place in in_quadrants(self.coverage.tiles())]
+        for done, tile in enumerate(in_order(self._tile, windows, threads), start=1):
+            progress("Gridding", done / len(windows))
+            if not np.isnan(tile.depth).all():
+                yield tile
+
+    def whole(self, threads: int | None, progress: Progress) -> Grid:
+        window = self.coverage.window
+        if window.width * window.height > MOST_IN_MEMORY:
+            raise OptionError(
+                f"{self.name}: a grid of {window.width:,} by {window.height:,} cells is over the limit of "
+                f"{MOST_IN_MEMORY:,} in memory; name an output file, or give a larger cell size"
+            )
+        values = window.blank(len(self.method.bands))
+        for tile in self.tiles(threads, progress):
+            values[window.place_of(tile.window)] = tile.values
+        return Grid(window, self.crs, self.method.bands, values)
+
+    def _tile(self, window: Window) -> Grid:
+        return Grid(window, self.crs, self.method.bands, self._estimate(window))
+
+    def _estimate(self, window: Window) -> Array:
+        # The extra sliver is for points that rounding puts on either side of an edge.
+        box = window.grown(self.method.halo).box.grown(window.cell / 1000)
+        count = self.index.count_near(box)
+        if 0 < count <= MOST_POINTS:
+            return self.method.estimate(self.index.near(box), window)
+        if count and max(window.width, window.height) <= max(4 * self.method.halo, 1):
+            return self._estimate_thinned(window)
+        values = window.blank(len(self.method.bands))
+        for part in window.quarters() if count else ():
+            values[window.place_of(part)] = self._estimate(part)
+        return values
+
+    def _estimate_thinned(self, window: Window) -> Array:
+        """For a ship that lay still, or huge cells. Only crowded cells are thinned; density is restored."""
+        wide = window.grown(self.method.halo)
+        box, size = wide.box.grown(window.cell / 1000), wide.width * wide.height
+        counts = np.zeros(size + 1, int)
+        for points in self.index.near_by_block(box):
+            counts += np.bincount(cells_of(points, wide), minlength=size + 1)
+        strides = counts * size // MOST_POINTS + 1
+        points = np.concatenate([_thinned(points, wide, strides) for points in self.index.near_by_block(box)])
+        kept = np.bincount(cells_of(points, wide), minlength=size + 1)
+        scale = np.where(kept, counts / np.maximum(kept, 1), 1)[:-1].reshape(1, wide.height, wide.width)
+        values = self.method.estimate(points, window)
+        density = self.method.bands.index("density")
+        values[density] = np.rint(values[density] * scale[wide.place_of(window)][0])
+        return values
+
+
+def _thinned(points: Array, window: Window, strides: Array) -> Array:
+    """Every so many points of each cell, and always its shoalest one and its shoalest designated one."""
+    cells = cells_of(points, window)
+    inside = cells < window.width * window.height
+    points, cells = points.compress(inside), cells[inside]
+    keep = np.arange(len(points)) % strides[cells] == 0
+    for eligible in np.ones(len(points), bool), points["standing"] >= DESIGNATED:
+        depth = np.where(eligible, points["depth"], np.float32(np.inf))
+        least = np.full(len(strides), np.inf, "f4")
+        np.minimum.at(least, cells, depth)
+        ties = np.flatnonzero(eligible & (depth == least[cells]))
+        keep[ties[np.unique(cells[ties], return_index=True)[1]]] = True
+    return points.compress(keep)
+
+
+def prepare_grid(
+    name: str,
+    blocks: Iterable[tuple[BlockKey, Soundings]],
+    scratch: Path,
+    method: Method,
+    cell: float | None,
+    threads: int | None,
+) -> SurveyGrid:
+    """Index the soundings and lay out their grid. `name` stands for them in messages."""
+    index = PointIndex(scratch / "grid", POINT)
+
+    def add(block: tuple[BlockKey, Soundings]) -> tuple[str | None, bool, float]:
+        key, soundings = block
+        index.add(key, points_of(soundings))
+        return soundings.crs, soundings.sign_assumed, _altitude(soundings)
+
+    notes = list(in_order(add, blocks, threads))
+    if not len(index):
+        raise InputError(f"{name}: there is no sounding to grid; it holds none, or all are rejected")
+    systems, signs_assumed, altitudes = zip(*notes, strict=True)
+    # A cell much finer than a beam's footprint resolves nothing, however many soundings it holds.
+    known = [altitude for altitude in altitudes if altitude > 0]
+    finest = CAPTURE_SCALE * float(np.median(known)) if known else 0.0
+    coverage = _fitted(name, index, float(cell or choose_cell(index, finest)), may_grow=cell is None)
+    if coverage.wild_example:
+        _log.warning(
+            "%s: left out of the grid, as far from the rest: %s, such as the one at %.10g E, %.10g N",
+            name,
+            f"{coverage.wild:,} sounding{'s' * (coverage.wild > 1)}",
+            *coverage.wild_example,
+        )
+    return SurveyGrid(name, index, method, coverage, systems[0], any(signs_assumed))
+
+
+def _altitude(soundings: Soundings) -> float:
+    """The sonar's usual height above the seabed; NaN if unknown."""
+    heights = (
+        np.empty(0) if soundings.ray_down is None else soundings.ray_down[::61][~soundings.rejected[::61]]
+    )
+    return float(np.median(heights)) if len(heights) else math.nan
+
+
+def _fitted(name: str, index: PointIndex, cell: float, may_grow: bool) -> Coverage:
+    coverage = find_coverage(index, cell)
+    if coverage.fits:
+        return coverage
+    _, _, _, width, height = coverage.window
+    least = cell * max(max(width, height) / MOST_ALONG, math.sqrt(width * height / MOST_IN_EXTENT))
+    larger = (find_coverage(index, size) for size in ROUND_SIZES if size > max(cell, least))
+    fitting = next((trial for trial in larger if trial.fits), None)
+    problem = (
+        f"{name}: at {cell:g} m the grid would be {width:,} by {height:,} cells, over the limit "
+        f"({MOST_IN_EXTENT:,} in its extent, {MOST_COVERED:,} near soundings)"
+    )
+    if fitting is None:
+        raise InputError(f"{problem}; check the positions and their CRS")
+    if not may_grow:
+        raise OptionError(
+            f"{problem}; give a cell of {fitting.cell:g} m or more, or grid distant areas apart"
+        )
+    _log.warning("%s, so the cell is %g m; grid distant areas apart for more detail", problem, fitting.cell)
+    return fitting

@@ -1,0 +1,111 @@
+"""What was done to a survey and what came of it: the content of survey.json and of the report."""
+
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leadline.formats.crs import WGS84, transformed
+from leadline.model.places import DoubtfulPlace, LineOffset
+from leadline.survey.folder import FORMAT, FORMAT_VERSION
+from leadline.survey.grid_output import GridSummary
+
+
+@dataclass(frozen=True)
+class InputRecord:
+    name: str
+    #: These two are None for soundings that were given in memory.
+    path: str | None
+    size: int | None
+    format: str
+    soundings: int
+    rejected: int
+
+
+@dataclass(frozen=True)
+class Counts:
+    soundings: int
+    rejected: int
+    #: By this run; the others came rejected.
+    newly_rejected: int
+    doubtful: int
+    doubtful_places: int
+    #: By the label of a `Reason`.
+    by_reason: dict[str, int]
+
+
+@dataclass(frozen=True)
+class SurveyRecord:
+    name: str
+    leadline_version: str
+    #: UTC, in ISO 8601.
+    created: str
+    #: The methods, and the options as given; None where Leadline was left to choose.
+    recipe: dict[str, str | float | None]
+    crs: str | None
+    vertical_reference: str
+    sign_assumed: bool
+    inputs: list[InputRecord]
+    counts: Counts
+    grid: GridSummary
+    line_offsets: list[LineOffset]
+    warnings: list[str]
+
+
+@contextmanager
+def noting_warnings() -> Iterator[list[str]]:
+    """Collect the warnings given meanwhile, each once, and still let them through."""
+    noted: list[str] = []
+
+    def note(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.WARNING and record.getMessage() not in noted:
+            noted.append(record.getMessage())
+        return True
+
+    log = logging.getLogger("leadline")
+    log.addFilter(note)
+    try:
+        yield noted
+    finally:
+        log.removeFilter(note)
+
+
+def write_record(path: Path, record: SurveyRecord) -> None:
+    _write_json(path, {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(record)})
+
+
+def geographic(places: Sequence[DoubtfulPlace], crs: str | None) -> list[tuple[float, float] | None]:
+    """Longitude and latitude of each place, where it has them."""
+    if not crs or not places:
+        return [None] * len(places)
+    eastings, northings = np.array([(place.easting, place.northing) for place in places]).T
+    positions = np.column_stack(transformed(eastings, northings, crs, WGS84)).round(8)
+    return [tuple(position.tolist()) if np.isfinite(position).all() else None for position in positions]
+
+
+def write_places(path: Path, places: Sequence[DoubtfulPlace], crs: str | None) -> None:
+    """As GeoJSON, in order of rank. Without a CRS the geometry is null, and the properties place them."""
+    features = [
+        {
+            "type": "Feature",
+            "geometry": position and {"type": "Point", "coordinates": position},
+            "properties": {"rank": rank} | {name: _rounded(value) for name, value in asdict(place).items()},
+        }
+        for rank, (place, position) in enumerate(zip(places, geographic(places, crs), strict=True), start=1)
+    ]
+    _write_json(path, {"type": "FeatureCollection", "features": features})
+
+
+def _rounded(value: Any) -> Any:
+    return round(float(value), 4) if isinstance(value, float | np.floating) else value
+
+
+def _write_json(path: Path, content: dict[str, Any]) -> None:
+    path.write_text(
+        json.dumps(content, indent=2, default=lambda number: number.item()) + "\n", encoding="utf-8"
+    )
