@@ -59,6 +59,17 @@ class _Setting(NamedTuple):
     capture: Array
 
 
+class _Captured(NamedTuple):
+    """Room for the soundings of one node."""
+
+    row: Array
+    #: From the node, in cells.
+    east: Array
+    north: Array
+    depth: Array
+    variance: Array
+
+
 def cube(points: Array, window: Window) -> Array:
     wide = window.grown(HALO)
     table, starts = by_cell(points, wide)
@@ -66,7 +77,8 @@ def cube(points: Array, window: Window) -> Array:
     setting = _setting(table, starts, counts, wide)
     bands = wide.blank(len(BANDS))
     nodes = bands.reshape(len(BANDS), -1)
-    captured = np.empty((min(len(points), 9 * int(counts.max())) + 1, 3))
+    most = min(len(points), 9 * int(counts.max())) + 1
+    captured = _Captured(np.empty(most, "u4"), *np.empty((2, most), "f4"), *np.empty((2, most)))
     hypotheses = np.zeros((MOST_HYPOTHESES, RUN + 1))
     _estimate(table, starts, wide.width, setting, captured, hypotheses, nodes)
     honour_least_depths(table, starts, wide.width, setting.noise, setting.clearance, setting.needed, nodes)
@@ -108,7 +120,7 @@ def _estimate(
     starts: Array,
     width: int,
     setting: _Setting,
-    captured: Array,
+    captured: _Captured,
     hypotheses: Array,
     nodes: Array,
 ) -> None:
@@ -118,8 +130,9 @@ def _estimate(
             continue
         predicted, noise = setting.predicted[node], setting.noise[node]
         east, north = setting.slope[node, EAST], setting.slope[node, NORTH]
-        reference = _propagate(table, count, predicted, east, north, noise, captured)
-        held = merge(hypotheses, track(captured, count, hypotheses), noise)
+        reference = predicted if predicted == predicted else table[captured.row[0], DEPTH]
+        _propagate(table, count, reference, east, north, noise, captured)
+        held = merge(hypotheses, track(captured.depth, captured.variance, count, hypotheses), noise)
         chosen = choose(
             hypotheses, held, predicted - reference, setting.clearance[node], setting.needed[node]
         )
@@ -144,41 +157,40 @@ def _estimate(
 
 
 @kernel
-def _capture(table: Array, starts: Array, width: int, node: int, reach: float, captured: Array) -> int:
-    """List the soundings within reach, as their rows and their offsets east and north; return how many."""
-    count = 0
+def _capture(table: Array, starts: Array, width: int, node: int, reach: float, captured: _Captured) -> int:
+    """List the soundings within reach of a node; return how many."""
+    count = np.uint64(0)
     for up in range(-1, 2):
         west = node - up * width - 1
         middle, beyond = starts[west + 1], starts[west + 2]
         for row in range(starts[west], starts[west + 3]):
             east = table[row, EAST] + np.float32(np.int32(row >= beyond) - np.int32(row < middle))
             north = table[row, NORTH] + np.float32(up)
-            slot = np.uint64(count)
-            captured[slot, 0], captured[slot, 1], captured[slot, 2] = east, north, row
-            count += east * east + north * north <= reach * reach
-    return count
+            captured.east[count], captured.north[count], captured.row[count] = east, north, row
+            count += np.uint64(east * east + north * north <= reach * reach)
+    return int(np.int64(count))
 
 
 @kernel
 def _propagate(
-    table: Array, count: int, predicted: float, east: float, north: float, noise: float, captured: Array
-) -> float:
-    """Replace each captured sounding by the depth that it gives at the node, and its variance there.
+    table: Array, count: int, reference: float, east: float, north: float, noise: float, captured: _Captured
+) -> None:
+    """Find the depth, from the reference, that each captured sounding gives at the node, and its variance.
 
-    Depths are counted from a reference, which is returned. The sounding nearest to the prediction goes
-    first, so that a flier never founds the seabed's hypothesis: the job of CUBE's median queue.
+    The sounding nearest to the reference goes first, so that a flier never founds the seabed's hypothesis:
+    the job of CUBE's median queue.
     """
-    reference = predicted if predicted == predicted else table[int(captured[0, 2]), DEPTH]
-    first, nearest, doubt = 0, math.inf, _SLOPE_ERROR**2 * (east * east + north * north)
+    first, nearest = 0, np.float32(np.inf)
+    doubt = np.float32(_SLOPE_ERROR**2) * (east * east + north * north)
     for at in range(count):
-        across, up, row = captured[at, 0], captured[at, 1], np.uint64(captured[at, 2])
-        depth = table[row, DEPTH] - reference - east * across - north * up
-        horizontal = HORIZONTAL_SCALE * table[row, HORIZONTAL]
-        distance = math.sqrt(across * across + up * up) + (horizontal if horizontal else _ASSUMED_HORIZONTAL)
+        across, up, row = captured.east[at], captured.north[at], captured.row[at]
+        depth, square = table[row, DEPTH] - reference - east * across - north * up, across * across + up * up
+        horizontal = np.float32(HORIZONTAL_SCALE) * table[row, HORIZONTAL]
+        distance = np.sqrt(square) + (horizontal if horizontal else np.float32(_ASSUMED_HORIZONTAL))
         sigma = table[row, VERTICAL] if table[row, VERTICAL] > noise else noise
-        variance = sigma * sigma * (1 + distance * distance) + doubt * (across * across + up * up)
-        captured[at, 0], captured[at, 1] = depth, variance
-        first, nearest = (at, abs(depth)) if abs(depth) < nearest else (first, nearest)
-    for column in range(2):
-        captured[0, column], captured[first, column] = captured[first, column], captured[0, column]
-    return reference
+        captured.depth[at] = depth
+        captured.variance[at] = sigma * sigma * (np.float32(1) + distance * distance) + doubt * square
+        first = at if abs(depth) < nearest else first
+        nearest = abs(depth) if abs(depth) < nearest else nearest
+    captured.depth[0], captured.depth[first] = captured.depth[first], captured.depth[0]
+    captured.variance[0], captured.variance[first] = captured.variance[first], captured.variance[0]

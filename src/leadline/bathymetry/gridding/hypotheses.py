@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
 
@@ -13,6 +15,8 @@ MOST_HYPOTHESES = 32
 ESTIMATE_OFFSET = 4.0
 BAYES_FACTOR = 0.135
 RUN_LENGTH = 5
+#: A sounding this many standard deviations from a forecast speaks neither for it nor against it.
+_NEUTRAL = ESTIMATE_OFFSET / 2
 _LEAST_EVIDENCE = math.log(BAYES_FACTOR)
 
 #: This many soundings that agree are not a flier.
@@ -20,39 +24,51 @@ SUPPORT = 3
 
 
 @kernel
-def track(soundings: Array, count: int, table: Array) -> int:
-    """Feed rows of depth and variance to hypotheses, opening more as needed; return how many there are."""
-    held = 0
+def track(depths: Array, variances: Array, count: int, table: Array) -> int:
+    """Feed soundings to the hypotheses that suit them, opening more as needed; return how many there are."""
+    held = np.int64(0)
     for at in range(count):
-        depth, variance = soundings[at, 0], soundings[at, 1]
-        best, misfit = 0, math.inf
-        for one in range(held):
-            trial = (depth - table[one, MEAN]) ** 2 * table[one, WEIGHT] / (1 + variance * table[one, WEIGHT])
-            if trial < misfit:
-                best, misfit = one, trial
-        earlier = table[best, EVIDENCE]
-        evidence = ESTIMATE_OFFSET * (ESTIMATE_OFFSET / 2 - math.sqrt(misfit)) + (
-            earlier if earlier < 0 else 0.0
-        )
-        run = table[best, RUN] + 1 if earlier < 0 else 1.0
-        if held and evidence >= _LEAST_EVIDENCE and run <= RUN_LENGTH:
-            table[best, EVIDENCE], table[best, RUN] = evidence, run
-        else:
-            table[best, EVIDENCE] = table[best, RUN] = 0.0
-            if held < MOST_HYPOTHESES:
-                best, held = held, held + 1
-            else:
-                for one in range(held):
-                    best = one if table[one, COUNT] < table[best, COUNT] else best
-            for column in range(table.shape[1]):
-                table[best, column] = 0.0
+        depth, variance, best = depths[at], variances[at], np.uint64(0)
+        # Most soundings speak for the first hypothesis, which leaves its monitor as it is.
+        error = depth * table[0, WEIGHT] - table[0, MOMENT]
+        room = _NEUTRAL**2 * table[0, WEIGHT] * (1 + variance * table[0, WEIGHT])
+        if not held or error * error > room or table[0, EVIDENCE] < 0:
+            best = np.uint64(_assign(depth, variance, held, table))
+            held += np.int64(best) == held
         weight = 1 / variance
         table[best, COUNT] += 1
         table[best, WEIGHT] += weight
         table[best, MOMENT] += weight * depth
         table[best, SQUARES] += weight * depth * depth
-        table[best, MEAN] = table[best, MOMENT] / table[best, WEIGHT]
-    return held
+    for one in range(held):
+        table[one, MEAN] = table[one, MOMENT] / table[one, WEIGHT]
+    return int(held)
+
+
+@kernel
+def _assign(depth: float, variance: float, held: int, table: Array) -> int:
+    """The hypothesis that best forecasts a sounding or, if its monitor objects, a cleared row for a new one."""
+    best, misfit = 0, math.inf
+    for one in range(held):
+        weight = table[one, WEIGHT]
+        trial = (depth * weight - table[one, MOMENT]) ** 2 / (weight * (1 + variance * weight))
+        if trial < misfit:
+            best, misfit = one, trial
+    earlier = table[best, EVIDENCE]
+    evidence = ESTIMATE_OFFSET * (_NEUTRAL - math.sqrt(misfit)) + (earlier if earlier < 0 else 0.0)
+    run = table[best, RUN] + 1 if earlier < 0 else 1.0
+    if evidence >= _LEAST_EVIDENCE and run <= RUN_LENGTH:
+        table[best, EVIDENCE], table[best, RUN] = evidence, run
+        return best
+    table[best, EVIDENCE] = table[best, RUN] = 0.0
+    best = held
+    if held == MOST_HYPOTHESES:
+        best = 0
+        for one in range(held):
+            best = one if table[one, COUNT] < table[best, COUNT] else best
+    for column in range(table.shape[1]):
+        table[best, column] = 0.0
+    return best
 
 
 @kernel
