@@ -4,9 +4,9 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import TYPE_CHECKING, cast
 
 from leadline.model.progress import Progress
 
@@ -45,8 +45,6 @@ class _Display(logging.Handler):
         #: The step, the share of it done, and when and at what share it was first noted.
         self._state = ("", 0.0, 0.0, 0.0)
         self._bar: rich.progress.Progress | None = None
-        self._watching_numba = False
-        self._compiling = False
 
     def note(self, step: str, done: float) -> None:
         last_step, _, began, first_done = self._state
@@ -60,17 +58,22 @@ class _Display(logging.Handler):
     def tick_until(self, stop: threading.Event) -> None:
         on_terminal = sys.stderr.isatty()
         due = time.monotonic() + (_SECONDS_BEFORE_BAR if on_terminal else _SECONDS_BETWEEN_LINES)
-        while not stop.wait(_TICK_SECONDS):
-            self._watch_numba()
-            step, done, began, first_done = self._state
-            if not step or time.monotonic() < due:
-                continue
-            left = time_left(time.monotonic() - began, done - first_done, 1 - done)
-            if on_terminal:
-                self._draw(step, done, left)
-            else:
-                self._say(f"{step}: {done:.0%}{left and ', '}{left}")
-                due += _SECONDS_BETWEEN_LINES
+        watching_numba = False
+        with ExitStack() as stack:
+            while not stop.wait(_TICK_SECONDS):
+                # Only once the work has imported Numba, so that a command which needs none is spared it.
+                if not watching_numba and hasattr(sys.modules.get("leadline.model.compiled"), "kernel"):
+                    stack.enter_context(_on_first_compile(lambda: self._say(_COMPILING)))
+                    watching_numba = True
+                step, done, began, first_done = self._state
+                if not step or time.monotonic() < due:
+                    continue
+                left = time_left(time.monotonic() - began, done - first_done, 1 - done)
+                if on_terminal:
+                    self._draw(step, done, left)
+                else:
+                    self._say(f"{step}: {done:.0%}{left and ', '}{left}")
+                    due = time.monotonic() + _SECONDS_BETWEEN_LINES
         if self._bar:
             self._bar.stop()
 
@@ -85,20 +88,21 @@ class _Display(logging.Handler):
         else:
             print(line, file=sys.stderr, flush=True)
 
-    def _watch_numba(self) -> None:
-        """Once the work has imported Numba, for a command that needs none should not pay for it."""
-        if self._watching_numba or not hasattr(sys.modules.get("leadline.model.compiled"), "kernel"):
-            return
-        from numba.core import event
 
-        def first_compiled(_: object) -> None:
-            if not self._compiling:
-                self._compiling = True
-                self._say(_COMPILING)
+def _on_first_compile(call: Callable[[], None]) -> AbstractContextManager[object]:
+    from numba.core import event
 
-        methods = {"on_start": staticmethod(first_compiled), "on_end": staticmethod(first_compiled)}
-        event.register("numba:compile", type("Notice", (event.Listener,), methods)())
-        self._watching_numba = True
+    class Listener(event.Listener):  # type: ignore[misc]
+        called = False
+
+        def on_start(self, _: object) -> None:
+            if not self.called:
+                self.called = True
+                call()
+
+        on_end = on_start
+
+    return cast(AbstractContextManager[object], event.install_listener("numba:compile", Listener()))
 
 
 def time_left(seconds: float, done: float, to_do: float) -> str:

@@ -1,6 +1,7 @@
 """Coordinate reference systems: what a name means, and which one a survey is worked in."""
 
 import math
+import re
 import statistics
 from collections import Counter
 from collections.abc import Sequence
@@ -68,6 +69,15 @@ def working_crs(places: Sequence[tuple[str, tuple[float, float] | None]]) -> str
         return min(projected, key=lambda crs: (-projected[crs], crs))
     positions = [position for _, position in places if position]
     return _zone(*_middle(positions)) if positions else None
+
+
+def far_outside(working: str | None, crs: str, position: tuple[float, float]) -> bool:
+    """Whether a position in degrees is so far from a UTM zone that lengths there are 2% out."""
+    zone = re.fullmatch(r"EPSG:32[67](0[1-9]|[1-5]\d|60)", working or "")
+    if not zone or reference(crs).unit:
+        return False
+    off_centre = (position[0] - (6 * int(zone[1]) - 183) + 180) % 360 - 180
+    return abs(off_centre) * math.cos(math.radians(position[1])) > 12
 
 
 @cache

@@ -73,6 +73,8 @@ def _labels(column: pa.Array) -> tuple[Array, list[str]]:
 def _optional(role: str, column: pa.Array) -> Array:
     """Other programs use these names for other things; what cannot be read is unknown."""
     dtype = COLUMNS[role]
+    if column.null_count == len(column):
+        return np.full(len(column), nothing(role))
     if role == "time":
         return _times(column).view(dtype)
     if column.type == pa.from_numpy_dtype(dtype):
@@ -87,7 +89,13 @@ def _optional(role: str, column: pa.Array) -> Array:
 
 def _times(column: pa.Array) -> Array:
     """Microseconds since 1970. A time that names no zone is UTC."""
+    column = column.cast(pa.string()) if pa.types.is_large_string(column.type) else column
     never = np.iinfo("i8").min
+    if pa.types.is_string(column.type):
+        import pyarrow.compute as pc
+
+        # Only with the year first, since 01/02/2024 could be either day.
+        column = pc.replace_substring(column, "/", "-")
     if pa.types.is_timestamp(column.type) or pa.types.is_string(column.type):
         for zone in ("UTC", None):
             with suppress(pa.ArrowException):

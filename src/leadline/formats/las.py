@@ -14,6 +14,7 @@ import numpy as np
 from leadline.formats.column_names import FOOT, US_FOOT, Columns
 from leadline.formats.crs import Reference, reference
 from leadline.formats.frame import Stated
+from leadline.formats.laz_salvage import WithEmptyChunkTable, has_chunk_table
 from leadline.formats.source import EmptyInputError, Positive
 from leadline.formats.table_source import TableSource
 from leadline.model.errors import InputError, UnknownFormatError
@@ -66,6 +67,7 @@ class LasSource(TableSource):
 
     def _describe(self, header: Any) -> None:
         self._count = int(header.point_count)
+        self._packed_start = header.offset_to_point_data if header.are_points_compressed else None
         records = [*header.vlrs, *(header.evlrs or ())]
         ours: dict[str, Any] = {}
         for record in records:
@@ -105,9 +107,15 @@ class LasSource(TableSource):
         except InputError as error:
             logging.getLogger("leadline").warning(f"{error}; the rest are lost")
 
+    def _opened(self) -> Any:
+        if self._packed_start and not has_chunk_table(self.path, self._packed_start):
+            salvaged = WithEmptyChunkTable(self.path, self._packed_start)
+            return laspy.open(salvaged, read_evlrs=False, laz_backend=laspy.LazBackend.Lazrs)
+        return laspy.open(self.path, read_evlrs=False)
+
     def _batches(self, size: int) -> Generator[Soundings, None, None]:
         done, cause = 0, "the file ends there"
-        with laspy.open(self.path, read_evlrs=False) as file:
+        with self._opened() as file:
             header, count = file.header, self._count
             size = max(min(size, (1 << 25) // header.point_format.size), 1)
             if not header.are_points_compressed:
@@ -149,13 +157,13 @@ class LasSource(TableSource):
             line_names=self._lines if named else (self.name,),
             easting=self._coordinate(points, "x"),
             northing=self._coordinate(points, "y"),
-            depth=self._coordinate(points, "z").astype("f4"),
+            depth=self._coordinate(points, "z"),
             **columns,
         )
 
     def _coordinate(self, points: Any, axis: str) -> Array:
         with np.errstate(all="ignore"):
-            values: Array = np.array(points[axis], "f8")
+            values: Array = np.array(points[axis], "f4" if axis == "z" else "f8")
         if "unplaced" in points.point_format.extra_dimension_names:
             values[np.asarray(points["unplaced"]) & (2 if axis == "z" else 1) > 0] = np.nan
         return values

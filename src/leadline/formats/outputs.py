@@ -10,6 +10,8 @@ from pathlib import Path
 
 from leadline.model.errors import OutputError
 
+_SCRATCH = ".leadline-"
+
 
 def check_output(output: Path, inputs: Iterable[Path]) -> None:
     """Refuse an output that is an input under any of its names, or a folder that holds one."""
@@ -37,7 +39,7 @@ def scratch_folder(near: Path | None) -> Iterator[Path]:
     parent = near.absolute().parent if near else Path(tempfile.gettempdir())
     created = [folder for folder in (parent, *parent.parents) if not os.path.exists(folder)]
     # Not mkdtemp: on Windows, a file made in its private folder stays private when it is moved out.
-    scratch = parent / f".leadline-{os.urandom(6).hex()}"
+    scratch = parent / f"{_SCRATCH}{os.urandom(6).hex()}"
     try:
         scratch.mkdir(0o777 if near else 0o700, parents=True)
         yield scratch
@@ -51,6 +53,7 @@ def scratch_folder(near: Path | None) -> Iterator[Path]:
 
 
 def _cannot_write(path: Path, error: OSError) -> OutputError:
+    path = Path(*(part for part in path.parts if not part.startswith(_SCRATCH)))  # As the user knows it.
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return OutputError(f"{path}: the disk is full; free some space or write to another disk")
     cause = os.strerror(error.errno) if error.errno else str(error)

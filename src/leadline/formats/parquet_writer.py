@@ -9,7 +9,9 @@ import pyarrow.parquet as pq
 
 from leadline.formats.table_plan import METADATA_KEY, NEVER_UNKNOWN, TablePlan
 from leadline.formats.to_arrow import arrow_column, arrow_type
-from leadline.model.soundings import Soundings
+from leadline.model.soundings import COLUMNS, Soundings
+
+_PAGE_ROWS = 1 << 16
 
 
 def write_parquet(path: Path, blocks: Iterable[Soundings], plan: TablePlan) -> None:
@@ -19,10 +21,19 @@ def write_parquet(path: Path, blocks: Iterable[Soundings], plan: TablePlan) -> N
         [pa.field(name, arrow_type(name), nullable=name not in NEVER_UNKNOWN) for name in plan.columns],
         {METADATA_KEY: json.dumps(about)},
     )
+    # In byte planes, measurements halve under LZ4 at almost no cost. Scores, mostly equal, do not.
+    measured = [name for name in plan.columns if COLUMNS[name].kind == "f" and name != "score"]
     with (
         pa.OSFile(str(path), "wb") as file,
         pq.ParquetWriter(
-            file, schema, use_dictionary=["line", "reason"], compression="none", write_statistics=False
+            file,
+            schema,
+            compression="lz4",
+            use_dictionary=["line", "reason"],
+            use_byte_stream_split=measured,
+            write_statistics=False,
+            write_batch_size=_PAGE_ROWS,
+            max_rows_per_page=_PAGE_ROWS,
         ) as writer,
     ):
         for block in blocks:

@@ -9,6 +9,8 @@ from leadline.formats.source import BLOCK_SOUNDINGS
 from leadline.formats.table_plan import NEVER_UNKNOWN, unknown
 from leadline.model.soundings import Soundings, concatenate
 
+#: Longer than the rest, so that no line ends in a block of a few pings.
+_LONGEST_BLOCK = BLOCK_SOUNDINGS * 5 // 4
 #: Lines that change more often than this are mixed together, not one after another.
 _SHORTEST_MEAN_RUN = 64
 #: Ping and beam numbers that leave more of their ping-by-beam image empty are no swath.
@@ -20,18 +22,24 @@ def whole_pings(batches: Iterable[Soundings]) -> Iterator[Soundings]:
     held: list[Soundings] = []
     for batch in batches:
         held.append(batch)
-        if sum(map(len, held)) < BLOCK_SOUNDINGS:
+        if sum(map(len, held)) < _LONGEST_BLOCK:
             continue
-        *finished, last = _runs(concatenate(held) if len(held) > 1 else batch)
-        yield from map(_marked, finished)
-        if len(last) >= BLOCK_SOUNDINGS:
-            # The last ping may go on in the next batch.
-            cut = _last_ping_start(last) or len(last)
-            yield _marked(last[:cut])
-            last = last[cut:]
-        held = [last] if len(last) else []
+        runs = _runs(concatenate(held) if len(held) > 1 else batch)
+        # The last run may go on in the next batch.
+        *blocks, rest = (block for run in runs for block in _cut(run))
+        yield from map(_marked, blocks)
+        held = [rest]
     if sum(map(len, held)):
-        yield from map(_marked, _runs(concatenate(held) if len(held) > 1 else held[0]))
+        runs = _runs(concatenate(held) if len(held) > 1 else held[0])
+        yield from (_marked(block) for run in runs for block in _cut(run))
+
+
+def _cut(run: Soundings) -> Iterator[Soundings]:
+    while len(run) >= _LONGEST_BLOCK:
+        cut = _last_ping_start(run[: BLOCK_SOUNDINGS + 1]) or BLOCK_SOUNDINGS
+        yield run[:cut]
+        run = run[cut:]
+    yield run
 
 
 def _runs(rows: Soundings) -> list[Soundings]:

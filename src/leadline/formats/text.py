@@ -12,6 +12,7 @@ from leadline.formats.crs import Reference, reference
 from leadline.formats.frame import Stated
 from leadline.formats.from_arrow import FORMULA_STARTS, bare_soundings, truths
 from leadline.formats.source import EmptyInputError, Positive
+from leadline.formats.table_plan import NEVER_UNKNOWN, unknown
 from leadline.formats.table_source import TableSource
 from leadline.formats.text_layout import Layout, NotSoundings, find_layout
 from leadline.formats.text_rows import RowParser
@@ -19,6 +20,7 @@ from leadline.formats.text_stream import DamagedError, pieces, unknown_format, u
 from leadline.model.errors import InputError, UnknownFormatError
 from leadline.model.soundings import Soundings
 
+_TIMES = "times such as 2024-03-15 10:00:00"
 _HEAD_BYTES = 1 << 19
 _PIECE_BYTES = 1 << 23
 
@@ -31,7 +33,16 @@ class TextSource(TableSource):
         self.name = Path(unpacked_name(path)).stem
         head = self._head()
         self._layout = self._find_layout(head)
-        self._about = self._describe(RowParser(self._layout).parse(head))
+        cells = RowParser(self._layout).parse(head)
+        self._about = self._describe(cells)
+        rows = self._soundings(cells).columns()
+        self._unread = [
+            name
+            for name in cells
+            if name in rows.keys() - set(NEVER_UNKNOWN)
+            and cells[name].null_count < len(cells[name])
+            and unknown(name, rows[name]).all()
+        ]
 
     def _head(self) -> bytes:
         try:
@@ -72,7 +83,11 @@ class TextSource(TableSource):
         return Stated(columns, known, columns.positive if columns.ours else None, assumed)
 
     def assumptions(self) -> tuple[str, ...]:
-        return self._layout.assumptions + super().assumptions()
+        unread = (
+            f"the {name} column is left out; it must hold {_TIMES if name == 'time' else 'numbers'}"
+            for name in self._unread
+        )
+        return (*self._layout.assumptions, *unread, *super().assumptions())
 
     def _stated(self) -> Stated:
         return self._about
@@ -88,7 +103,7 @@ class TextSource(TableSource):
                 self.share_read = share
                 yield self._soundings(parser.parse(piece))
         except DamagedError as error:
-            warn(f"{error}; only its first {parser.lines + 1:,} lines are used")
+            warn(f"{error}; only its first {parser.lines:,} lines are used")
         if parser.odd_lines:
             number, text = parser.first_odd
             more = f", nor can {parser.odd_lines - 1:,} more" if parser.odd_lines > 1 else ""

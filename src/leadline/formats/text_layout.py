@@ -74,8 +74,9 @@ def find_layout(lines: list[str]) -> Layout | None:
     if dialect is None:
         if not numbered and (not "".join(lines).strip() or _header(lines[:50], Dialect(","), None).complete):
             return None
+        example = f", but such as {numbered[-1][1].strip()[:60]!r}" if numbered else ""
         raise NotSoundings(
-            "found no rows of three plain numbers; give position (decimal degrees or projected) and depth"
+            f"no rows of three plain numbers{example}; give position (decimal degrees or projected) and depth"
         )
     rows = [(n, dialect.split(line)) for n, line in numbered]
     rows = [(n, cells) for n, cells in rows if len(dialect.numeric(cells)) >= 3]
@@ -91,8 +92,13 @@ def find_layout(lines: list[str]) -> Layout | None:
     return _by_position(Layout(dialect, skip, width, Columns()), usual, numeric)
 
 
+def is_comment(line: str) -> bool:
+    """A spreadsheet's #N/A or #VALUE! is a cell, though."""
+    return line.lstrip().startswith(COMMENT_STARTS) and not re.match(r"\s*#(N/A|[A-Z/0]+[!?])", line)
+
+
 def _may_be_row(line: str) -> bool:
-    return bool(re.search(r"\d", line)) and not line.lstrip().startswith(COMMENT_STARTS)
+    return bool(re.search(r"\d", line)) and not is_comment(line)
 
 
 def _dialect(lines: list[str]) -> Dialect | None:
@@ -122,17 +128,18 @@ def _columns(
     above: list[str], dialect: Dialect, width: int, numeric: list[int]
 ) -> tuple[Columns | None, int]:
     """The columns that a header names, if there is one, and the number of lines before the soundings."""
-    columns = _header(above, dialect, width)
-    spare = [column for column in numeric if column not in columns.index.values()]
-    if "easting" in columns.index and "depth" not in columns.index and len(spare) == 1:
-        columns = replace(columns, index=columns.index | {"depth": spare[0]})
     # The first soundings may have gaps, and are soundings still.
     skip = len(above)
     while skip and _has_gaps(above[skip - 1], dialect, width):
         skip -= 1
+    above = above[:skip]
+    columns = _header(above, dialect, width)
+    spare = [column for column in numeric if column not in columns.index.values()]
+    if "easting" in columns.index and "depth" not in columns.index and len(spare) == 1:
+        columns = replace(columns, index=columns.index | {"depth": spare[0]})
     if columns.complete:
         return columns, skip
-    last = next((line for line in reversed(above[:skip]) if line.strip(" \t,;|")), "")
+    last = next((line for line in reversed(above) if line.strip(" \t,;|")), "")
     names = dialect.split(last)
     if (elsewhere := _header(above, dialect, None)).complete and (width > 3 or elsewhere.index["depth"] > 2):
         raise ValueError(
@@ -141,7 +148,7 @@ def _columns(
         )
     if elsewhere.complete:
         return elsewhere, skip
-    titled = dialect.separator == " " or last.lstrip().startswith(COMMENT_STARTS) or not all(names)
+    titled = dialect.separator == " " or is_comment(last) or not all(names)
     if columns.index.get("depth") == 2 and width == 3:
         return replace(columns, index=dict(zip(POSITION, range(3), strict=True))), skip
     if len(names) == width and ("depth" in columns.index or not titled):
@@ -154,7 +161,8 @@ def _columns(
 
 def _has_gaps(line: str, dialect: Dialect, width: int) -> bool:
     cells = dialect.split(line)
-    return _may_be_row(line) and len(cells) == width and len(dialect.numeric(cells)) >= 2
+    numbers = len(dialect.numeric(cells))
+    return not is_comment(line) and numbers >= 2 and len(cells) in (width, numbers)
 
 
 def _header(above: list[str], dialect: Dialect, width: int | None) -> Columns:

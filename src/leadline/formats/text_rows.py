@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,10 +11,12 @@ import pyarrow as pa
 import pyarrow.csv
 
 from leadline.formats.column_names import POSITION
-from leadline.formats.text_layout import COMMENT_STARTS, Dialect, Layout
+from leadline.formats.text_layout import COMMENT_STARTS, Dialect, Layout, is_comment
 
 _LABELS = ("line", "reason", "rejected", "doubtful", "crs", "sign_assumed")
 _MISSING = {"", "-", "na", "n/a", "#n/a", "null", "none"}
+_SUMMARIES = {"total", "totals", "sum", "mean", "average"}
+_PART_BYTES = 1 << 15
 _SPACE, _NEWLINE = b" \n"
 
 
@@ -35,11 +38,22 @@ class RowParser:
             *skipped, piece = piece.split(b"\n", self._skip)
             self._skip -= len(skipped)
             self.lines += len(skipped)
-        columns = self._as_it_is(piece) or _parse(self._tidied(piece), self._tidy_layout())
-        self.lines += int(np.count_nonzero(np.frombuffer(piece, "u1") == _NEWLINE))
-        return columns
+        table = pa.concat_tables(self._tables(piece))
+        columns = {role: table[role].combine_chunks() for role in table.column_names}
+        return {role: _plain(column, self._layout.dialect) for role, column in columns.items()}
 
-    def _as_it_is(self, piece: bytes) -> dict[str, pa.Array] | None:
+    def _tables(self, piece: bytes) -> Iterator[pa.Table]:
+        """Tidying is slow, so it is kept to the parts of a piece that need it."""
+        table = self._as_it_is(piece)
+        middle = piece.find(b"\n", len(piece) // 2, -1) + 1
+        if table is None and len(piece) > _PART_BYTES and middle:
+            yield from self._tables(piece[:middle])
+            yield from self._tables(piece[middle:])
+            return
+        yield _parse(self._tidied(piece), self._tidy_layout()) if table is None else table
+        self.lines += int(np.count_nonzero(np.frombuffer(piece, "u1") == _NEWLINE))
+
+    def _as_it_is(self, piece: bytes) -> pa.Table | None:
         # A row that is commented out would parse, if its first column is text or unused.
         starts_with_number = 0 in (self._layout.columns.index[name] for name in POSITION)
         if not starts_with_number and any(
@@ -51,9 +65,10 @@ class RowParser:
             with suppress(pa.ArrowInvalid):
                 return _parse(piece, self._layout)
         if self._layout.dialect.separator == " ":
-            self._spaces_run = True
             with suppress(pa.ArrowInvalid):
-                return _parse(_single_spaced(piece), self._layout)
+                table = _parse(_single_spaced(piece), self._layout)
+                self._spaces_run = True
+                return table
         return None
 
     def _tidy_layout(self) -> Layout:
@@ -63,27 +78,35 @@ class RowParser:
 
     def _tidied(self, piece: bytes) -> bytes:
         """The wanted cells of each sounding as plain CSV, without comments, titles and empty rows."""
-        dialect, index = self._layout.dialect, self._layout.columns.index
         tidy = io.StringIO()
         write = csv.writer(tidy, lineterminator="\n").writerow
         for number, line in enumerate(piece.decode().split("\n"), self.lines + 1):
-            cells = (
-                [] if line.lstrip().startswith(COMMENT_STARTS) else dialect.split(line.strip("\x1a\0\ufeff"))
-            )
+            cells = [] if is_comment(line) else self._layout.dialect.split(line.strip("\x1a\0\ufeff"))
             if not any(cells):
                 continue
-            row = {role: cells[column] if column < len(cells) else "" for role, column in index.items()}
-            numbers = {name: dialect.number(row[name]) for name in POSITION}
-            unread = [name for name in POSITION if not numbers[name] and row[name].lower() not in _MISSING]
-            if self._is_ragged(cells):
-                numbers["depth"] = None
-            if unread or self._is_ragged(cells):
+            row, odd = self._tidied_row(cells)
+            if row:
+                write(row)
+            if odd:
                 self.odd_lines += 1
                 self.first_odd = self.first_odd if self.first_odd[0] else (number, line.strip()[:60])
-            if not unread or sum(map(bool, numbers.values())) > 1:
-                row |= {role: dialect.number(row[role]) or row[role] for role in row if role not in _LABELS}
-                write((row | {name: value or "nan" for name, value in numbers.items()}).values())
         return tidy.getvalue().encode()
+
+    def _tidied_row(self, cells: list[str]) -> tuple[list[str], bool]:
+        """The row, empty if it is no sounding, and whether any of it was unreadable."""
+        number, index = self._layout.dialect.number, self._layout.columns.index
+        row = {role: cells[column] if column < len(cells) else "" for role, column in index.items()}
+        numbers = {name: number(row[name]) for name in POSITION}
+        known = sum(map(bool, numbers.values()))
+        unread = any(not numbers[name] and row[name].lower() not in _MISSING for name in POSITION)
+        short = len(cells) < self._layout.width
+        if (unread and known < 2) or (short and not known) or cells[0].lower().rstrip(":") in _SUMMARIES:
+            return [], True
+        if ragged := self._is_ragged(cells):
+            numbers["depth"] = None
+        row |= {role: number(row[role]) or row[role] for role in row if role not in (*_LABELS, *POSITION)}
+        row |= {name: value or "nan" for name, value in numbers.items()}
+        return list(row.values()), unread or ragged
 
     def _is_ragged(self, cells: list[str]) -> bool:
         """Between spaces a missing cell leaves no gap, and two rows run together look like one."""
@@ -93,7 +116,7 @@ class RowParser:
         return dialect.separator == "," and len(dialect.numeric(cells[width:])) > 1
 
 
-def _parse(piece: bytes, layout: Layout) -> dict[str, pa.Array]:
+def _parse(piece: bytes, layout: Layout) -> pa.Table:
     dialect, index = layout.dialect, layout.columns.index
     types = {str(column): _type(role) for role, column in index.items()}
     table = pyarrow.csv.read_csv(
@@ -110,13 +133,10 @@ def _parse(piece: bytes, layout: Layout) -> dict[str, pa.Array]:
             decimal_point=dialect.decimal,
         ),
     )
-    columns = {role: table[str(column)].combine_chunks() for role, column in index.items()}
-    if any(columns[name].null_count for name in POSITION):
+    table = table.rename_columns(list(index))
+    if any(table[name].null_count for name in POSITION):
         raise pa.ArrowInvalid("an empty cell may be an empty row or a run of spaces")
-    return {
-        role: _plain(column, dialect) if column.type == pa.string() else column
-        for role, column in columns.items()
-    }
+    return table
 
 
 def _type(role: str) -> pa.DataType:
@@ -127,6 +147,8 @@ def _type(role: str) -> pa.DataType:
 
 def _plain(column: pa.Array, dialect: Dialect) -> pa.Array:
     """Optional columns come as text, since one that is not what its name suggests must not stop the file."""
+    if column.type != pa.string():
+        return column
     import pyarrow.compute as pc
 
     column = pc.ascii_trim_whitespace(column)

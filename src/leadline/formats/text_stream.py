@@ -58,7 +58,7 @@ def pieces(path: Path, size: int) -> Generator[tuple[bytes, float]]:
             if isinstance(error, OSError) and error.errno:
                 raise
             if whole_lines := "".join(parts).rpartition("\n")[0]:
-                yield whole_lines.encode(), 1.0
+                yield whole_lines.encode() + b"\n", 1.0
             raise DamagedError(
                 f"{path}: cannot be unpacked past byte {file.tell():,} of {total:,} ({error})"
             ) from error

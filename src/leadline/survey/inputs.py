@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from leadline.formats.crs import LOCAL, in_metres, reference, title, working_crs
+from leadline.formats.crs import LOCAL, far_outside, in_metres, reference, title, working_crs
 from leadline.formats.memory import MemorySource
 from leadline.formats.registry import open_source
 from leadline.formats.source import EmptyInputError, Positive, Source
@@ -68,7 +68,7 @@ def open_inputs(
     _name_uniquely(sources)
     working = _working_crs(sources, opener.crs)
     pass_over(opener.passed)
-    _tell_assumptions(sources)
+    _tell_assumptions(sources, working)
     return Inputs(tuple(sources), working)
 
 
@@ -183,15 +183,21 @@ def _longer_name(source: Source, level: int) -> str:
             b"".join(axis.tobytes() for axis in (rows.easting, rows.northing, rows.depth))
         )
         return f"{source.path}-{digest.hexdigest()[:8]}"
-    return "/".join(source.path.absolute().parts[-level - 1 :])
+    parts = Path(os.path.abspath(source.path)).parts[-level - 1 :]
+    return "/".join(parts).replace(":\\", "").lstrip("/")
 
 
-def _tell_assumptions(sources: list[Source]) -> None:
+def _tell_assumptions(sources: list[Source], working: str | None) -> None:
     """One line an assumption, however many files it holds for."""
     paths = defaultdict(list)
     for source in sources:
         for assumption in source.assumptions():
             paths[assumption].append(source.path)
+        native, position = source.native_crs(), source.position()
+        if native and position and far_outside(working, native, position):
+            paths[f"far outside {working}, where lengths are distorted; process apart or give --crs"].append(
+                source.path
+            )
     for assumption, (first, *others) in paths.items():
         more = f" and {len(others)} more" if others else ""
         logging.getLogger("leadline").warning(f"{first}{more}: {assumption}")

@@ -68,6 +68,7 @@ def _gsf_copies(output: Path, inputs: Inputs) -> dict[str, Path]:
         raise OutputError(
             f"{output}: one GSF cannot hold {len(inputs.sources)} lines; give a folder for the copies"
         )
+    check_output(output, inputs.paths)
     copies = {
         source.name: output if one_file else output / f"{source.name.removesuffix(source.path.suffix)}.gsf"
         for source in inputs.sources
