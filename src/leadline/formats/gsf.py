@@ -88,14 +88,17 @@ class GsfSource(SonarSource):
             angle, tilt = pointing(pings, beams["across"])
             if setup.roll_compensated:
                 beams["beam_angle"] = angle
-            raw = np.repeat(~pings.has(Subrecord.DEPTH), pings.counts)
-            if raw.any():
+            timed = pings.has(Subrecord.BEAM_ANGLE) & pings.has(Subrecord.TRAVEL_TIME)
+            no_depths = timed & ~pings.has(Subrecord.DEPTH)
+            no_offsets = no_depths | (timed & ~pings.has(Subrecord.ACROSS) & (pings.counts > 1))
+            if no_offsets.any():
                 self._warn(
-                    "has angles and travel times but no depths; they were worked out with straight rays, "
-                    "so outer beams may be wrong: for charting, export it with depths"
+                    "has angles and travel times in place of soundings; they were worked out with straight "
+                    "rays, so outer beams may be wrong: for charting, export it with depths and offsets"
                 )
                 for name, values in straight_rays(pings, setup, angle, tilt, beams["travel_time"]).items():
-                    beams[name][raw] = values[raw]
+                    rows = np.repeat(no_depths if name == "depth" else no_offsets, pings.counts)
+                    beams[name][rows] = values[rows]
         return beams
 
     def _heads(self, pings: Pings, *, first: bool) -> Array | None:

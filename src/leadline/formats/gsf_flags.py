@@ -41,7 +41,7 @@ def copy_with_flags(source: Path, target: Path, blocks: Iterable[Soundings]) -> 
             rejected &= (before & IGNORED == 0) & np.repeat(
                 pings.header["flags"] & IGNORED == 0, pings.counts
             )
-            selected += np.count_nonzero(rejected & (before & SELECTED != 0))
+            selected += int(np.count_nonzero(rejected & (before & SELECTED != 0)))
             rejected &= before & SELECTED == 0
             ours = rejected & (reason != Reason.NO_DETECTION)
             flags = before | rejected * np.uint8(IGNORED) | ours * np.uint8(FILTER_EDITED)
@@ -60,7 +60,7 @@ class _Verdicts:
         self._blocks = blocks
         self._rejected, self._reason = np.empty(0, "?"), np.empty(0, "u1")
         self._mismatch = OutputError(
-            f"{source}: does not hold the soundings that were to be flagged; if it is still growing, run again"
+            f"{source}: does not hold the soundings to be flagged; if it was still growing, run again"
         )
 
     def take(self, count: int) -> list[Array]:
@@ -82,7 +82,7 @@ class _Verdicts:
 def _edited(pings: PingRecords, flags: Array, changed: Array) -> Iterator[memoryview]:
     """The bytes of the piece, with the flags of every ping in which one has changed."""
     bounds, done = bounds_of(pings.counts).astype("i8"), 0
-    for ping in np.flatnonzero(np.diff(np.searchsorted(np.flatnonzero(changed), bounds))):
+    for ping in np.flatnonzero(np.diff(np.searchsorted(np.flatnonzero(changed), bounds))).tolist():
         start, body, end = pings.starts[ping], pings.bodies[ping], pings.ends[ping]
         new = flags[bounds[ping] : bounds[ping + 1]]
         if at := pings.arrays[ping, Subrecord.FLAGS]:

@@ -183,7 +183,7 @@ def _index(
     scales: Array,
     filled: Array,
 ) -> None:
-    """Walk the subrecords from each of `firsts` (0 for a record that is no ping). `filled` is 0 for damage."""
+    """Walk the subrecords from each of `firsts` (0 if the record is no ping). `filled` is 0 for damage."""
     ping = 0
     for record in range(len(starts) + 1):
         # The pings after damage may depend on scale factors that survive in it.

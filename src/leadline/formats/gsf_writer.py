@@ -98,7 +98,7 @@ def _ship_frame(
 
     def mean(values: Array) -> Array:
         known = np.isfinite(values)
-        return np.bincount(ping, np.where(known, values, 0)) / np.bincount(ping, known).clip(1)
+        return np.asarray(np.bincount(ping, np.where(known, values, 0)) / np.bincount(ping, known).clip(1))
 
     to_map = projection_to(crs).transformer
     sonar = mean(columns["easting"] - columns["ray_east"]), mean(columns["northing"] - columns["ray_north"])

@@ -183,5 +183,5 @@ def _in_our_terms(beams: dict[str, Array]) -> dict[str, Array]:
     # Kongsberg's angles are positive to port.
     beams["beam_angle"] *= -1 if beams["beam_angle"].any() else np.nan
     for name in ("uncertainty", "horizontal_uncertainty"):
-        beams[name][beams[name] <= 0] = np.nan
+        beams[name][(beams[name] <= 0) | (beams[name] == np.inf)] = np.nan
     return beams

@@ -173,28 +173,40 @@ def _depths(
 class _QualityFactors:
     """Datagram 79, which comes shortly before its ping and gives each depth's standard deviation."""
 
-    _KEY = ("clock", "serial", "counter")
+    #: So many are kept for pings in the next piece of the file.
+    _CARRIED = 8
 
     def __init__(self, order: str) -> None:
         self._head = datagram_layout(order, beams=(20, "u2"), parameters=(22, "u1"))
-        self._float = np.dtype(order + "f4")
-        self._waiting: dict[tuple[int, ...], Array] = {}
+        self._beam = layout(order, factor=(0, "f4"))
+        self._header, self._factors = np.empty(0, self._head), np.empty(0, "f4")
 
     def shares(self, records: Records, pings: Array, counts: Array) -> Array | None:
         """The standard deviation of each beam of these pings, as a share of its depth; NaN if unknown."""
         starts, ends = datagrams(records, QUALITY)
-        header = structs(records.data, starts, self._head)
-        rows = header[[*self._KEY, "beams", "parameters"]].tolist()
-        for (*key, beams, each), start, end in zip(rows, starts.tolist(), ends.tolist(), strict=True):
-            if each and start + 24 + 4 * beams * each <= end:
-                table = np.frombuffer(records.data, self._float, beams * each, start + 24)
-                self._waiting[tuple(key)] = table[::each].astype("f4")
-        if not self._waiting:
+        if not len(starts) and not len(self._header):
             return None
-        factors, at = np.zeros(counts.sum(), "f4"), 0
-        for key, count in zip(pings[list(self._KEY)].tolist(), counts.tolist(), strict=True):
-            if len(found := self._waiting.get(key, ())) == count:
-                factors[at : at + count] = found
-            at += count
-        self._waiting = dict(list(self._waiting.items())[-16:])
-        return np.where(factors > 0, np.exp(factors * np.float32(-np.log(10))), np.float32("nan"))
+        header = structs(records.data, starts, self._head)
+        strides = 4 * header["parameters"].astype("i8")
+        header["beams"] *= (strides > 0) & (starts + 24 + header["beams"] * strides <= ends)
+        read = beam_fields(records.data, starts + 24, strides, header["beams"], self._beam)
+        header, factors = np.append(self._header, header), np.append(self._factors, read["factor"])
+        bounds = bounds_of(header["beams"])
+        self._header = header[-self._CARRIED :]
+        self._factors = factors[bounds[len(header) - len(self._header)] :]
+
+        firsts = dict(zip(_keys(header, header["beams"]), bounds.tolist(), strict=False))
+        found = np.array([firsts.get(key, -1) for key in _keys(pings, counts)], "i8")
+        # A ping with no datagram stays on a leading 0, which is also the sonar's mark for unknown.
+        table = np.append(np.float32(0), factors).view("u1")
+        factors = beam_fields(table, 4 * (found + 1), 4 * (found >= 0), counts, layout("=", of=(0, "f4")))[
+            "of"
+        ]
+        factors[factors <= 0] = np.nan
+        return np.asarray(np.exp(factors * np.float32(-np.log(10))))
+
+
+def _keys(header: Array, counts: Array) -> Iterator[tuple[int, ...]]:
+    return zip(
+        *(header[name].tolist() for name in ("clock", "counter", "serial")), counts.tolist(), strict=True
+    )

@@ -116,7 +116,7 @@ def find_records(
     `bytes_left` counts from the start of `data` to the end of the file, and `lost` is true inside damage.
     Returns the records found, the bytes dealt with, the bytes needed to go on, and `lost`.
     """
-    count = at = 0
+    count = at = int(np.int64(0))  # A plain 0 would have every helper compiled twice.
     more = bytes_left > len(data)
     while at < len(data):
         size = _claimed_size(data, at, framing)

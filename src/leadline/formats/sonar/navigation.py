@@ -19,9 +19,8 @@ _JITTER, _SPEED, _HOUR = 30.0, 10.0, 3600.0
 def _points(longitude: Array, latitude: Array) -> Array:
     """On a sphere, where neither the date line nor a pole is special."""
     east, north = np.radians(longitude), np.radians(latitude)
-    return _EARTH_RADIUS * np.column_stack(
-        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-    )
+    axes = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    return np.column_stack([_EARTH_RADIUS * axis for axis in axes])
 
 
 def _degrees(points: Array) -> tuple[Array, Array]:

@@ -26,7 +26,7 @@ PING = np.dtype(
 
 @dataclass(frozen=True)
 class Pings:
-    """A run of pings. One that could not be read stays, with no beams, so that the rest keep their numbers."""
+    """A run of pings. One that could not be read stays, with no beams, so the rest keep their numbers."""
 
     #: One `PING` each.
     table: Array

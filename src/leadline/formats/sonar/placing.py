@@ -7,7 +7,7 @@ from leadline.formats.sonar.projection import Projection
 from leadline.formats.sonar.records import bounds_of
 from leadline.model.compiled import kernel
 from leadline.model.reasons import Reason
-from leadline.model.soundings import Array
+from leadline.model.soundings import COLUMNS, Array
 
 #: Metres. No sonar sees further across or deeper; a larger number is damage.
 _FURTHEST, _DEEPEST = 50_000.0, 12_000.0
@@ -16,41 +16,54 @@ _NO_DETECTION, _BAD_POSITION, _OBJECT = int(Reason.NO_DETECTION), int(Reason.BAD
 
 def place(pings: Pings, projection: Projection) -> dict[str, Array]:
     """Every column of `Soundings` that the beams give, by name."""
-    table, columns = pings.table, dict(pings.beams)
-    along, across, depth = columns.pop("along"), columns.pop("across"), columns["depth"]
-    bounds = bounds_of(table["count"])
+    beams = pings.beams
+    columns = {name: values for name, values in beams.items() if name in COLUMNS}
+    # Damage can leave any bits at all in a float.
+    with np.errstate(invalid="ignore"):
+        easting, northing, axes = _positions(pings, projection)
+        rejected = np.empty(len(pings), "?")
+        if _judge(beams["along"], beams["across"], beams["depth"], easting, beams["reason"], rejected):
+            near = (np.abs(beams["along"]) <= _FURTHEST) & (np.abs(beams["across"]) <= _FURTHEST)
+            easting[~near] = northing[~near] = np.nan
+        rays = _rays(pings, axes, rejected)
+    return columns | rays | {"easting": easting, "northing": northing, "rejected": rejected}
+
+
+def _positions(pings: Pings, projection: Projection) -> tuple[Array, Array, Array]:
+    """Eastings, northings, and for each ping a metre forward and a metre to starboard on the map."""
+    table, along, across = pings.table, pings.beams["along"], pings.beams["across"]
     extremes = [pick.reduce(offsets) for pick in (np.fmin, np.fmax) for offsets in (along, across)]
-    reach = float(np.clip(np.fmax.reduce(np.abs([*extremes, 0])), 100, _FURTHEST))
+    reach = float(np.clip(np.nan_to_num(np.abs(extremes)).max(), 100, _FURTHEST))
     terms, holds = projection.expansions(table["longitude"], table["latitude"], reach)
     origins = projection.origins(table["longitude"], table["latitude"])
     heading = np.radians(table["heading"])
     sine, cosine = np.sin(heading), np.cos(heading)
-
     easting, northing = np.empty(len(pings)), np.empty(len(pings))
-    _expand(bounds, origins, terms, sine, cosine, along, across, easting, northing)
+    _expand(bounds_of(table["count"]), origins, terms, sine, cosine, along, across, easting, northing)
     if not holds.all():
         rows = np.repeat(~holds, table["count"])
         ping = np.repeat(np.flatnonzero(~holds), table["count"][~holds])
-        with np.errstate(invalid="ignore"):
-            east = along[rows] * sine[ping] + across[rows] * cosine[ping]
-            north = along[rows] * cosine[ping] - across[rows] * sine[ping]
+        east = along[rows] * sine[ping] + across[rows] * cosine[ping]
+        north = along[rows] * cosine[ping] - across[rows] * sine[ping]
         exact = projection.exactly(table["longitude"][ping], table["latitude"][ping], east, north)
         easting[rows], northing[rows] = exact.T
-
-    rejected = np.empty(len(pings), "?")
-    _judge(along, across, depth, easting, columns["reason"], rejected)
-    sonar = np.column_stack([table["sonar_along"], table["sonar_across"], table["sonar_depth"]]).astype("f4")
     forward = terms[:, 0] * sine[:, None] + terms[:, 1] * cosine[:, None]
     starboard = terms[:, 0] * cosine[:, None] - terms[:, 1] * sine[:, None]
-    axes = np.column_stack([forward, starboard]).astype("f4")
-    ray_east, ray_north, ray_down, slant, angle = (np.empty(len(pings), "f4") for _ in range(5))
-    _cast_rays(bounds, sonar, axes, along, across, depth, ray_east, ray_north, ray_down, slant, angle)
-    if "travel_time" in columns:
-        _range_by_time(bounds, columns.pop("travel_time"), rejected, slant)
-    if "beam_angle" in columns:
-        angle = np.where(np.isnan(columns["beam_angle"]), angle, columns["beam_angle"])
-    columns.update(easting=easting, northing=northing, rejected=rejected, range=slant, beam_angle=angle)
-    return columns | {"ray_east": ray_east, "ray_north": ray_north, "ray_down": ray_down}
+    return easting, northing, np.nan_to_num(np.column_stack([forward, starboard])).astype("f4")
+
+
+def _rays(pings: Pings, axes: Array, rejected: Array) -> dict[str, Array]:
+    table, beams, bounds = pings.table, pings.beams, bounds_of(pings.table["count"])
+    sonar = np.column_stack([table["sonar_along"], table["sonar_across"], table["sonar_depth"]])
+    sonar = np.where(np.abs(sonar) <= _DEEPEST, sonar, 0).astype("f4")
+    names = "ray_east", "ray_north", "ray_down", "range", "beam_angle"
+    rays = {name: np.empty(len(pings), "f4") for name in names}
+    _cast_rays(bounds, sonar, axes, beams["along"], beams["across"], beams["depth"], *rays.values())
+    if "travel_time" in beams:
+        _range_by_time(bounds, beams["travel_time"], rejected, rays["range"])
+    if "beam_angle" in beams:
+        np.copyto(rays["beam_angle"], beams["beam_angle"], where=np.abs(beams["beam_angle"]) <= 180)
+    return rays
 
 
 @kernel
@@ -77,14 +90,17 @@ def _expand(
 
 
 @kernel
-def _judge(along: Array, across: Array, depth: Array, easting: Array, reason: Array, rejected: Array) -> None:
-    """Add the rejections that keep every accepted sounding finite and near its ship."""
+def _judge(along: Array, across: Array, depth: Array, easting: Array, reason: Array, rejected: Array) -> int:
+    """Add the rejections that keep every accepted sounding finite and near its ship; count the unplaced."""
+    faults = 0
     for i in range(len(depth)):
         placed = (abs(along[i]) <= _FURTHEST) & (abs(across[i]) <= _FURTHEST) & (abs(easting[i]) < np.inf)
         fault = (0 if placed else _BAD_POSITION) if abs(depth[i]) <= _DEEPEST else _NO_DETECTION
         flagged = (reason[i] != 0) & (reason[i] != _OBJECT)
         rejected[i] = flagged | (fault != 0)
         reason[i] = reason[i] if flagged | (fault == 0) else fault
+        faults += not placed
+    return faults
 
 
 @kernel
@@ -113,7 +129,7 @@ def _cast_rays(
             forward, starboard, down = along[i] - x, across[i] - y, depth[i] - z
             ray_down[i], slant[i] = down, np.sqrt(forward * forward + starboard * starboard + down * down)
         for i in range(start, end):
-            # atan2 by Abramowitz and Stegun 4.4.47, good to 0.001°; the library's costs more than all the rest.
+            # atan2 by Abramowitz and Stegun 4.4.47, good to 0.001°; the library's is far slower.
             starboard, down = across[i] - y, depth[i] - z
             t = min(abs(starboard), abs(down)) / max(abs(starboard), abs(down), np.float32(1e-9))
             u = t * t
@@ -131,10 +147,10 @@ def _range_by_time(bounds: Array, travel_time: Array, rejected: Array, slant: Ar
         metres = seconds = zero
         for i in range(bounds[ping], bounds[ping + 1]):
             length, time = slant[i], travel_time[i]
-            timed = (time > 0) & (time < 100) & ~rejected[i]
+            timed = (time > 1e-6) & (time < 100) & ~rejected[i]
             metres += length if timed else zero
             seconds += time if timed else zero
         if seconds > 0:
             for i in range(bounds[ping], bounds[ping + 1]):
                 length, time = slant[i], travel_time[i]
-                slant[i] = time * (metres / seconds) if (time > 0) & (time < 100) else length
+                slant[i] = time * (metres / seconds) if (time > 1e-6) & (time < 100) else length

@@ -40,7 +40,7 @@ class Damage:
         where = f"from byte {self.first:,} to " + ("its end" if self.last >= size else f"byte {self.last:,}")
         if self.lost < self.last - self.first:
             where = f"in several places {where}"
-        return f"cut or corrupt {where}; {self.lost:,} of {size:,} bytes were lost, and every whole ping was read"
+        return f"cut or corrupt {where}; {self.lost:,} of {size:,} bytes are lost, every whole ping is kept"
 
 
 @dataclass(frozen=True)

@@ -51,11 +51,15 @@ class SonarSource(Source):
                 break
         return Track.through(table["time"], table["longitude"], table["latitude"]).middle()
 
+    def pings(self) -> Iterator[Pings]:
+        """The blocks before they are placed on a map: the ship's positions, and beams in its frame."""
+        return self._navigated(regroup(self._decode(self._pieces()), BLOCK_SOUNDINGS))
+
     def blocks(self, crs: str | None) -> Iterator[Soundings]:
         crs = crs or WGS84
         first_ping = unplaced = 0
         two_heads = True
-        for pings in self._navigated(regroup(self._decode(self._pieces()), BLOCK_SOUNDINGS)):
+        for pings in self.pings():
             table, counts = pings.table, pings.table["count"]
             heads = self._heads(pings, first=first_ping == 0) if two_heads else None
             two_heads = heads is not None
@@ -75,7 +79,7 @@ class SonarSource(Source):
                 **columns,
             )
             first_ping += len(table)
-            unplaced += np.count_nonzero(np.isnan(table["longitude"] + table["heading"]) & (counts > 0))
+            unplaced += int(np.isnan(table["longitude"] + table["heading"])[counts > 0].sum())
         if unplaced:
             self._warn(f"{unplaced:,} pings have no position or heading, so their soundings are rejected")
 
@@ -110,7 +114,7 @@ class SonarSource(Source):
             if bad.any():
                 track = Track.through(*(around[name][good] for name in ("time", "longitude", "latitude")))
                 table["longitude"][bad], table["latitude"][bad] = track.at(table["time"][bad])
-                repaired += np.count_nonzero(bad & np.isfinite(table["longitude"]) & (table["count"] > 0))
+                repaired += int((bad & np.isfinite(table["longitude"]) & (table["count"] > 0)).sum())
             yield pings
         if repaired:
             self._warn(
