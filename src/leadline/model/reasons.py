@@ -37,6 +37,10 @@ class Reason(IntEnum):
     def by_cleaner(self) -> bool:
         return self >= Reason.SPIKE
 
+    @property
+    def rejects(self) -> bool:
+        return Reason.NONE < self < Reason.OBJECT
+
 
 MEANINGS = {
     Reason.NO_DETECTION: "The sonar found no bottom on this beam",

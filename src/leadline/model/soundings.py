@@ -97,6 +97,7 @@ def concatenate(blocks: Sequence[Soundings]) -> Soundings:
         line_names=names,
         crs=blocks[0].crs,
         sign_assumed=any(block.sign_assumed for block in blocks),
-        in_ping_order=len(names) == 1 and all(block.in_ping_order for block in blocks),
+        in_ping_order=all(block.in_ping_order for block in blocks)
+        and bool((columns["line"] == columns["line"][:1]).all() and (np.diff(columns["ping"]) >= 0).all()),
         **columns,
     )

@@ -1,0 +1,14 @@
+"""The whole product, on a simulated harbour."""
+
+import os
+from pathlib import Path
+
+from leadline.api.process import Processed, process
+from leadline.api.simulate import simulate
+from leadline.model.progress import Progress, silent
+
+
+def demo(output: str | os.PathLike[str] = "demo", *, progress: Progress = silent) -> Processed:
+    """Simulate a harbour survey into the folder `raw` within `output`, and process it into `output`."""
+    raw = simulate("harbour", Path(output) / "raw", progress=progress)
+    return process(raw.lines, output, progress=progress)

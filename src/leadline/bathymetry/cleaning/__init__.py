@@ -1,0 +1,1 @@
+"""The default cleaner: screen out the plainly good, then weigh the evidence on each suspect."""

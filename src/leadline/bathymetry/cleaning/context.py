@@ -1,0 +1,62 @@
+"""A second opinion on each suspect, from what was made of those round it."""
+
+import numpy as np
+
+from leadline.bathymetry.cleaning.groups import over_groups
+from leadline.bathymetry.cleaning.map_evidence import MapEvidence
+from leadline.bathymetry.cleaning.point_tree import Neighbours
+from leadline.bathymetry.cleaning.records import Kind
+from leadline.model.compiled import kernel
+from leadline.model.soundings import Array
+
+
+def odds(chances: Array) -> Array:
+    """Log odds of the seabed, an object and its summit against a fault, in columns."""
+    against = chances[:, len(Kind) :].sum(axis=1, keepdims=True)
+    return np.asarray(np.log((chances[:, : len(Kind)] + np.float32(1e-6)) / (against + np.float32(1e-6))))
+
+
+def context_features(evidence: MapEvidence, summary: Array, chances: Array) -> Array:
+    real = chances[:, Kind.OBJECT] + chances[:, Kind.SUMMIT]
+    beliefs = 8 * np.column_stack([chances[:, Kind.SEABED], real, 1 - chances[:, Kind.SEABED] - real])
+    everything = np.hstack([summary, beliefs])
+    _, mean, _, greatest = over_groups(evidence.clusters, *everything.T)
+    return np.hstack(
+        [
+            summary,
+            odds(chances),
+            _pooled(everything, evidence.near, 2.0),
+            _pooled(everything, evidence.column, 1.0),
+            _pooled(beliefs, evidence.near, 10.0),
+            _pooled(beliefs, evidence.confirming, 3.0),
+            mean.T,
+            greatest[-3:].T,
+            evidence.features[:, -KEPT:],
+        ]
+    )
+
+
+#: The last features of the map evidence, on shape and support, which each later look sees again.
+KEPT = 32
+
+
+def _pooled(values: Array, neighbours: Neighbours, softening: float) -> Array:
+    out = np.zeros_like(values)
+    _pool(values, neighbours.rows, neighbours.distances, softening, out)
+    return out
+
+
+@kernel
+def _pool(values: Array, rows: Array, distances: Array, softening: float, out: Array) -> None:
+    """A mean weighted by nearness, which fades to nothing where all neighbours are far."""
+    for suspect in range(len(rows)):
+        total = 0.3
+        for slot in range(rows.shape[1]):
+            row = rows[suspect, slot]
+            if row >= 0:
+                weight = np.float32(1 / (1 + (distances[suspect, slot] / softening) ** 2))
+                total += weight
+                for column in range(values.shape[1]):
+                    out[suspect, column] += weight * values[row, column]
+        for column in range(values.shape[1]):
+            out[suspect, column] /= total

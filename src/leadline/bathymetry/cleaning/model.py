@@ -1,0 +1,29 @@
+"""The cleaner's trained networks."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+
+from leadline.bathymetry.cleaning.records import Kind
+from leadline.learning.network import Network, load_networks
+from leadline.model.soundings import Array
+
+SHIPPED = Path(__file__).with_name("cleaner.npz")
+
+#: Runs the network of a name on rows of features, for its summaries and class probabilities.
+#: The last argument is the `row` of each sounding, by which training looks up the truth.
+Judge = Callable[[str, Array, Array], tuple[Array, Array]]
+
+
+def judge_with(networks: Mapping[str, Network]) -> Judge:
+    return lambda name, features, _rows: networks[name](features)
+
+
+@cache
+def shipped_judge() -> Judge:
+    return judge_with(load_networks(SHIPPED))
+
+
+def suspects_among(chances: Array, doubt: float = 0.02) -> Array:
+    """Which soundings have more than this chance of being anything but seabed."""
+    return chances[:, Kind.SEABED] < 1 - doubt

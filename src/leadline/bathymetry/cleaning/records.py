@@ -1,0 +1,42 @@
+"""What is kept of a sounding between the first look and the verdict."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from leadline.model.reasons import Reason
+
+#: The width of each network's last hidden layer, which it hands on to the next.
+SUMMARY = 16
+#: The `row` of a sounding that has passed the screen of its swath.
+PASSED = -1
+
+_PLACE = [
+    ("easting", "f8"),
+    ("northing", "f8"),
+    ("depth", "f4"),
+    # How far its ray runs east and north for each metre down; 0 where unknown.
+    ("lean_east", "f4"),
+    ("lean_north", "f4"),
+    # A number that stands for the line's name.
+    ("line", "u4"),
+    ("block", "i4"),
+    ("row", "i4"),
+]
+POINT = np.dtype(_PLACE)
+#: A sounding that the screen of its swath did not pass, with what the swath says of it.
+SUSPECT = np.dtype(
+    [*_PLACE, ("ping", "i4"), ("noise", "f4"), ("spacing", "f4"), ("evidence", "f4", SUMMARY + 12)]
+)
+
+
+class Kind(IntEnum):
+    """What the networks tell apart. The faults follow, in the order of `FAULTS`."""
+
+    SEABED = 0
+    OBJECT = 1
+    #: The least depth of an object.
+    SUMMIT = 2
+
+
+FAULTS = tuple(reason for reason in Reason if Reason.SPIKE <= reason < Reason.OBJECT)

@@ -1,0 +1,171 @@
+"""The cheap first look at a swath, which lets the plainly good soundings pass.
+
+It works on the steps from one sounding to the next, less the local slope. The edge of a fault or an
+object is a jump among those steps, however steep or curved the seabed is.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from leadline.bathymetry.cleaning.groups import join, number_groups
+from leadline.bathymetry.cleaning.image_filters import median, resolution, spread
+from leadline.bathymetry.cleaning.swath_image import Swath
+from leadline.model.compiled import kernel
+from leadline.model.soundings import Array
+
+#: The step, in standard deviations, that parts two soundings.
+JUMP = 2.3
+#: No sonar is quieter than this share of its range.
+QUIETEST = 1.5e-4
+
+
+@dataclass(frozen=True)
+class SwathScreen:
+    """Images of what the screen measures. Pairs are along the track, then across it."""
+
+    #: The noise and fine roughness of the seabed, as a standard deviation.
+    noise: Array
+    #: The height above the four neighbours.
+    proud: Array
+    slopes: tuple[Array, Array]
+    #: Each step less the slope, and the spread of those.
+    jumps: tuple[Array, Array]
+    jump_noise: tuple[Array, Array]
+    #: Heights above four median surfaces, each three times as broad as the one before.
+    heights: tuple[Array, ...]
+    #: The spread of the second and third of those.
+    relief: tuple[Array, Array]
+    #: The size of the smooth sheet that a sounding is part of.
+    sheet: Array
+    #: The size of its sheet's part that is off the broad surface, and the share of that part's rim that is cliff.
+    mound: Array
+    cliff: Array
+
+    def odd(self) -> Array:
+        """Where anything at all stands out. The rest is seabed without further thought."""
+        _, near, broad, _ = self.heights
+        odd = np.abs(self.proud) > 2.5 * self.noise
+        odd |= np.abs(near) > 2.5 * self.relief[0]
+        odd |= np.abs(broad) > 2.5 * self.relief[1]
+        return np.asarray(odd | (self.sheet < min(5000, odd.size // 3)) | (self.cliff > 0.12))
+
+    def features(self, pixels: Array) -> Array:
+        beams = self.noise.shape[1]
+        ahead, right = (jump.take(pixels) for jump in self.jumps)
+        behind = self.jumps[0].take(np.where(pixels < beams, pixels, pixels - beams))
+        beam = pixels % beams
+        left = self.jumps[1].take(pixels - (beam > 0))
+        lengths = [
+            image.take(pixels) for image in (self.proud, *self.heights, *self.relief, *self.jump_noise)
+        ]
+        features = np.empty((len(pixels), 17), np.float32)
+        features.T[:13] = np.array([ahead, right, behind, left, *lengths]) / self.noise.take(pixels)
+        features.T[13:16] = (
+            np.minimum(self.sheet.take(pixels), 2e4),
+            self.mound.take(pixels),
+            self.cliff.take(pixels),
+        )
+        features.T[16] = np.minimum(np.minimum(beam, beams - 1 - beam), 40)
+        return features
+
+
+def screen_swath(swath: Swath) -> SwathScreen:
+    depth, valid = swath.depth, swath.valid
+    floor = np.maximum(
+        swath.range * np.float32(QUIETEST), np.float32(0.4 * resolution(depth[:32][valid[:32]]))
+    )
+    steps = _steps(depth, 0), _steps(depth, 1)
+    slopes = median(steps[0], 1), median(steps[1], 1)
+    jumps = steps[0] - slopes[0], steps[1] - slopes[1]
+    along, across = (np.maximum(spread(jump, valid), floor) for jump in jumps)
+    proud, links = np.empty_like(depth), np.empty(depth.shape, np.uint8)
+    _compare_neighbours(*jumps, along, across, proud, links)
+    noise = np.maximum(spread(proud, valid), floor)
+    surface, heights = depth, []
+    for step in (1, 3, 9, 27):
+        surface = median(surface, step, sloping=True)
+        heights.append(surface - depth)
+    near, broad = (np.maximum(spread(height, valid, 3, 11), noise) for height in heights[1:3])
+    groups = _sheets_and_mounds(heights[2], heights[3], noise, links)
+    return SwathScreen(noise, proud, slopes, jumps, (along, across), tuple(heights), (near, broad), *groups)
+
+
+def _steps(depth: Array, axis: int) -> Array:
+    """From each sounding to the next; the last repeats the one before it."""
+    steps = np.empty_like(depth)
+    depth, view = np.swapaxes(depth, 0, axis), np.swapaxes(steps, 0, axis)
+    np.subtract(depth[1:], depth[:-1], out=view[:-1])
+    view[-1] = view[-2]
+    return steps
+
+
+@kernel
+def _compare_neighbours(
+    along: Array, across: Array, along_noise: Array, across_noise: Array, proud: Array, links: Array
+) -> None:
+    """Bit 0 of a link says that the next ping carries on smoothly, and bit 1 that the next beam does."""
+    pings, beams = along.shape
+    for ping in range(pings):
+        for beam in range(beams):
+            ahead, right = along[ping, beam], across[ping, beam]
+            behind = -along[ping - 1, beam] if ping else ahead
+            left = -across[ping, beam - 1] if beam else right
+            ahead, right = (ahead if ping < pings - 1 else behind), (right if beam < beams - 1 else left)
+            low, high = max(min(ahead, behind), min(left, right)), min(max(ahead, behind), max(left, right))
+            proud[ping, beam] = (low + high) / 2
+            onward = ping < pings - 1 and abs(ahead) < JUMP * along_noise[ping, beam]
+            sideways = beam < beams - 1 and abs(right) < JUMP * across_noise[ping, beam]
+            links[ping, beam] = onward + 2 * sideways
+
+
+def _sheets_and_mounds(
+    broad: Array, broadest: Array, noise: Array, links: Array
+) -> tuple[Array, Array, Array]:
+    """A false patch may merge smoothly into the seabed on one side, so its other sides must give it away."""
+    shape, links, limit = noise.shape, links.ravel(), 3 * noise.ravel()
+    height = np.where(np.abs(broad.ravel()) > limit, broad.ravel(), broadest.ravel())
+    side = (height > limit).view(np.int8) - (height < -limit).view(np.int8)
+    sheets, mounds = (np.arange(noise.size, dtype=np.int32) for _ in range(2))
+    _link(links, side, shape[1], sheets, mounds)
+    tallies = np.zeros((int(mounds.max()) + 1, 3), np.float32)
+    _tally_rims(mounds, links, side, height, shape[1], tallies)
+    size, rim, cliffs = tallies.T
+    sheet = np.bincount(sheets).astype(np.float32).take(sheets).reshape(shape)
+    return sheet, size.take(mounds).reshape(shape), (cliffs / np.maximum(rim, 1)).take(mounds).reshape(shape)
+
+
+@kernel
+def _link(links: Array, side: Array, beams: int, sheets: Array, mounds: Array) -> None:
+    for pixel in range(1, len(links)):
+        # The link to the left is free: the pixel is new, and takes its neighbour's parent.
+        if links[pixel - 1] & 2:
+            sheets[pixel] = sheets[pixel - 1]
+            if side[pixel] == side[pixel - 1]:
+                mounds[pixel] = mounds[pixel - 1]
+        above = pixel - beams
+        if above >= 0 and links[above] & 1:
+            if sheets[pixel] != sheets[above]:
+                join(sheets, pixel, above)
+            if side[pixel] != 0 and side[pixel] == side[above] and mounds[pixel] != mounds[above]:
+                join(mounds, pixel, above)
+    number_groups(sheets)
+    number_groups(mounds)
+
+
+@kernel
+def _tally_rims(mounds: Array, links: Array, side: Array, height: Array, beams: int, tallies: Array) -> None:
+    """Each mound's size, the length of its rim, and how much of that drops sheer to the broad surface."""
+    for pixel in range(len(mounds)):
+        if side[pixel] == 0:
+            continue
+        mound = mounds[pixel]
+        tallies[mound, 0] += 1
+        for other in (pixel - beams, pixel - 1, pixel + 1, pixel + beams):
+            if 0 <= other < len(mounds) and mounds[other] != mound:
+                smooth = links[min(pixel, other)] & (2 if abs(other - pixel) == 1 else 1)
+                if smooth:
+                    tallies[mound, 1] += 1
+                elif abs(height[other]) < 0.5 * abs(height[pixel]):
+                    tallies[mound, 1] += 1
+                    tallies[mound, 2] += 1

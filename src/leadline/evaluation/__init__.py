@@ -1,0 +1,1 @@
+"""Training on simulated surveys, and scoring against their truth."""

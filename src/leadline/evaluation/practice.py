@@ -1,0 +1,99 @@
+"""Random simulated surveys, in the forms that users bring, for the cleaner to learn from and be tried on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from leadline.bathymetry.cleaning.first_look import first_look
+from leadline.bathymetry.cleaning.model import Judge
+from leadline.bathymetry.cleaning.records import FAULTS, PASSED, Kind
+from leadline.model.soundings import Array, Soundings, concatenate
+from leadline.model.truth import Truth
+from leadline.simulation.chance import Random, between, happens, whole_between
+from leadline.simulation.plans import random_plan
+from leadline.simulation.scene import build_scene
+
+UNSCORED = -1
+_NO_RAYS = dict.fromkeys(("ray_east", "ray_north", "ray_down"))
+
+
+@dataclass(frozen=True)
+class Practice:
+    """Blocks of soundings and their truth, end to end."""
+
+    blocks: list[Soundings]
+    truth: Truth
+
+    @property
+    def sign_assumed(self) -> bool:
+        return self.blocks[0].sign_assumed
+
+    def labels(self) -> Array:
+        """The class that each sounding should be given."""
+        truth, depth = self.truth, np.concatenate([block.depth for block in self.blocks])
+        labels = np.where(truth.object > 0, Kind.OBJECT, Kind.SEABED)
+        labels = np.where(truth.fault > 0, len(Kind) + np.searchsorted(FAULTS, truth.fault), labels)
+        hits = np.flatnonzero((truth.object > 0) & truth.scored)
+        for number in np.unique(truth.object[hits]):
+            own = hits[truth.object[hits] == number]
+            # Fewer hits than this cannot be told from chance spikes.
+            if len(own) >= 4:
+                labels[own[np.argsort(depth[own])[:2]]] = Kind.SUMMIT
+        return np.where(truth.scored, labels, UNSCORED)
+
+    def first_looks(self, judge: Judge) -> tuple[Array, Array]:
+        """The points and suspects of the whole survey, with rows that count through it."""
+        points, suspects, start = [], [], 0
+        for block in self.blocks:
+
+            def shifted(name: str, features: Array, rows: Array, start: int = start) -> tuple[Array, Array]:
+                return judge(name, features, rows + start)
+
+            look = first_look(block, slice(0, len(block)), 0, shifted)
+            look.points["row"][look.points["row"] != PASSED] += start
+            look.suspects["row"] += start
+            points.append(look.points)
+            suspects.append(look.suspects)
+            start += len(block)
+        return np.concatenate(points), np.concatenate(suspects)
+
+
+def practice_surveys(seed: int, soundings: int = 160_000) -> dict[str, Practice]:
+    """One random survey with its ping order ("ordered") and without it ("bare")."""
+    random = np.random.default_rng([seed, 2])
+    plan = random_plan(random, soundings)
+    lines, truth = build_scene(plan, seed).survey()
+    if happens(random, 0.5):
+        step = 10.0 ** np.round(np.log10(plan.depth * plan.sonar.noise * between(random, 0.1, 0.8)))
+        lines = [line.with_columns(depth=(np.round(line.depth / step) * step).astype("f4")) for line in lines]
+    whole = Practice(lines, truth)
+    return {"ordered": _ordered(random, whole), "bare": _bare(random, whole)}
+
+
+def _kept(survey: Practice, masks: list[Array]) -> Practice:
+    rows = np.concatenate(masks)
+    truth = Truth(**{name: values[rows] for name, values in vars(survey.truth).items()})
+    return Practice([block[mask] for block, mask in zip(survey.blocks, masks, strict=True)], truth)
+
+
+def _ordered(random: Random, survey: Practice) -> Practice:
+    if happens(random, 0.1):
+        pings = whole_between(random, 6, 40)
+        survey = _kept(survey, [np.asarray(block.ping) < pings for block in survey.blocks])
+    if happens(random, 0.12):
+        return replace(survey, blocks=[block.with_columns(**_NO_RAYS) for block in survey.blocks])
+    return survey
+
+
+def _bare(random: Random, survey: Practice) -> Practice:
+    """As a text file: whole, thinned at random, or the tracks of a single-beam sounder."""
+    if happens(random, 0.08):
+        apart = whole_between(random, 15, 100)
+        survey = _kept(survey, [np.asarray(block.beam) % apart == apart // 2 for block in survey.blocks])
+    elif happens(random, 0.15):
+        share = random.uniform(0.15, 0.8)
+        survey = _kept(survey, [random.random(len(block)) < share for block in survey.blocks])
+    joined = concatenate(survey.blocks).with_columns(in_ping_order=False, sign_assumed=happens(random, 0.6))
+    if happens(random, 0.8):
+        joined = joined.with_columns(line=np.zeros_like(joined.line), line_names=("all",))
+    return replace(survey, blocks=[joined])

@@ -1,0 +1,34 @@
+"""The truth of a simulated survey, as Parquet."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from leadline.formats.to_arrow import arrow_column, arrow_type
+from leadline.model.soundings import Soundings
+from leadline.model.truth import Truth
+
+_NAMING = ("line", "ping", "beam")
+_SCHEMA = pa.schema(
+    [
+        *((name, arrow_type(name)) for name in _NAMING),
+        ("fault", arrow_type("reason")),
+        ("scored", pa.bool_()),
+        ("object", pa.int32()),
+    ]
+)
+
+
+@contextmanager
+def truth_writer(path: Path) -> Iterator[Callable[[Soundings, Truth], None]]:
+    with pq.ParquetWriter(path, _SCHEMA) as writer:
+
+        def write(soundings: Soundings, truth: Truth) -> None:
+            names = [arrow_column(soundings, name) for name in _NAMING]
+            fault = arrow_column(soundings.with_columns(reason=truth.fault), "reason")
+            writer.write_table(pa.table([*names, fault, truth.scored, truth.object], schema=_SCHEMA))
+
+        yield write
