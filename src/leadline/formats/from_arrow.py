@@ -99,7 +99,9 @@ def _times(column: pa.Array) -> Array:
     if pa.types.is_timestamp(column.type) or pa.types.is_string(column.type):
         for zone in ("UTC", None):
             with suppress(pa.ArrowException):
-                return _values(column.cast(pa.timestamp("us", zone), safe=False), np.dtype("i8"), never)
+                wanted = pa.timestamp("us", zone)
+                column[:1000].cast(wanted, safe=False)  # A cast that fails is slow, so try a few first.
+                return _values(column.cast(wanted, safe=False), np.dtype("i8"), never)
     with suppress(ValueError):
         seconds = _numbers(column, np.dtype("f8"))
         # Seconds of the day or of the week name no date.

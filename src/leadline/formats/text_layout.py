@@ -8,7 +8,9 @@ from statistics import median_low
 
 from leadline.formats.column_names import POSITION, Columns, is_unit, recognise
 
-COMMENT_STARTS = ("#", "%", "!", "//", ">", "*")
+_COMMENT_MARKS = "#%!/>*"
+#: A spreadsheet's #N/A or #VALUE! is a cell, not a comment.
+_COMMENT = rf"[ \t]*(?!#N/A|#[A-Z/0]+[!?])(?!/[^/*])[{_COMMENT_MARKS}].*"
 #: Lines of titles and comments that may come before the soundings.
 _LONGEST_PREAMBLE = 2000
 
@@ -93,8 +95,13 @@ def find_layout(lines: list[str]) -> Layout | None:
 
 
 def is_comment(line: str) -> bool:
-    """A spreadsheet's #N/A or #VALUE! is a cell, though."""
-    return line.lstrip().startswith(COMMENT_STARTS) and not re.match(r"\s*#(N/A|[A-Z/0]+[!?])", line)
+    return bool(re.match(_COMMENT, line))
+
+
+def without_comments(piece: bytes) -> bytes:
+    if not any(mark in piece for mark in _COMMENT_MARKS.encode()):
+        return piece
+    return re.sub(f"\n{_COMMENT}".encode(), b"", b"\n" + piece)
 
 
 def _may_be_row(line: str) -> bool:
@@ -167,7 +174,7 @@ def _has_gaps(line: str, dialect: Dialect, width: int) -> bool:
 
 def _header(above: list[str], dialect: Dialect, width: int | None) -> Columns:
     """From the nearest line that names position and depth in `width` cells, or else from the last."""
-    lines = [line.lstrip("".join(COMMENT_STARTS) + " ") for line in above if line.strip(" \t,;|")][-50:]
+    lines = [line.lstrip(_COMMENT_MARKS + " ") for line in above if line.strip(" \t,;|")][-50:]
     nearest = None
     for line, below in reversed(list(zip(lines, [*lines[1:], ""], strict=False))):
         for names, units in zip(_splits(line, dialect), _splits(below, dialect), strict=True):

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from leadline.formats.column_names import POSITION
-from leadline.formats.text_layout import COMMENT_STARTS, Dialect, Layout, is_comment
+from leadline.formats.text_layout import Dialect, Layout, is_comment, without_comments
 
 _LABELS = ("line", "reason", "rejected", "doubtful", "crs", "sign_assumed")
 _MISSING = {"", "-", "na", "n/a", "#n/a", "null", "none"}
@@ -54,13 +54,7 @@ class RowParser:
         self.lines += int(np.count_nonzero(np.frombuffer(piece, "u1") == _NEWLINE))
 
     def _as_it_is(self, piece: bytes) -> pa.Table | None:
-        # A row that is commented out would parse, if its first column is text or unused.
-        starts_with_number = 0 in (self._layout.columns.index[name] for name in POSITION)
-        if not starts_with_number and any(
-            mark[0] in piece and (b"\n" + mark in piece or piece.startswith(mark))
-            for mark in map(str.encode, COMMENT_STARTS)
-        ):
-            return None
+        piece = without_comments(piece)
         if not self._spaces_run:
             with suppress(pa.ArrowInvalid):
                 return _parse(piece, self._layout)
