@@ -69,6 +69,7 @@ FORMS = {
     "numbered rows": lines("{n},{},{},{},seabed"),
     "date first": lines("2024-03-15 10:00:0{n} {} {} {}"),
     "unknown name for z": "easting,northing,mllw\n" + lines("{},{},{}"),
+    "unknown names for x and y": "Oost;Noord;Diepte\n" + lines("{};{};{}"),
     "files joined": "x,y,z\n" + lines("{},{},{}", ROWS[:4]) + "x,y,z\n" + lines("{},{},{}", ROWS[4:]),
     "total": "name,x,y,z\n" + lines("a,{},{},{}") + "Total,,,104\n",
     "gzip": gzip.compress(PLAIN.encode()),
@@ -123,6 +124,12 @@ def test_row_without_a_value_is_flagged_in_its_place(tmp_path, cells, reason, at
     assert as_rows(soundings[~soundings.rejected]) == ROWS
 
 
+def test_flag_changed_in_a_spreadsheet_outranks_its_reason(tmp_path):
+    rows = ["FALSE,spike", "TRUE,object", "TRUE,spike", "FALSE,object"]
+    soundings = read(tmp_path, "x,y,z,rejected,reason\n" + "".join(f"5e5,4e6,9,{row}\n" for row in rows))
+    assert soundings.reason.tolist() == [Reason.NONE, Reason.EARLIER_FILTER, Reason.SPIKE, Reason.OBJECT]
+
+
 def many_rows(count):
     return "".join(f"{500000 + n}.5 4000000.25 {10 + n % 7}.5\n" for n in range(count))
 
@@ -167,6 +174,8 @@ def test_known_columns_are_kept_and_strange_ones_do_not_stop_the_file(tmp_path):
         ("x,y,z\n" + lines("{},{},{}").replace(".", ","), InputError, "decimal mark"),
         (lines("{},{},{}").replace(".", ","), InputError, "decimal marks"),
         ("x,y,z,rejected\n" + lines("{},{},{},maybe"), InputError, "'maybe'"),
+        ("time,lat,lon,heading\n10:00,51.5,3.25,181.5\n", UnknownFormatError, "lon, heading"),
+        ("".join(f"2021 10 1 {n} 1.25\n" for n in range(9)), UnknownFormatError, "tides"),
         ("x,y,z\n", InputError, "no soundings"),
     ],
 )

@@ -102,6 +102,14 @@ def recognise(names: Sequence[str]) -> Columns:
     return Columns(index, degrees, _unit(across), _unit(vertical), _positive(down, vertical))
 
 
+def not_among(names: Sequence[str]) -> str:
+    """Why a table with these columns holds no soundings."""
+    listed = " ".join(", ".join(names).split())[:120]
+    return (
+        f"no position and depth among the columns {listed}; name them x, y, z or longitude, latitude, depth"
+    )
+
+
 def is_unit(text: str) -> bool:
     """Whether a cell holds only a unit, as in the row that some tables have below their names."""
     words = _words(text)

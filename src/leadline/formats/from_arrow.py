@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pyarrow as pa
 
-from leadline.formats.table_plan import nothing
+from leadline.formats.table_plan import agreeing_reasons, nothing
 from leadline.model.reasons import Reason
 from leadline.model.soundings import COLUMNS, Array, Soundings
 
@@ -42,7 +42,8 @@ def bare_soundings(columns: Mapping[str, pa.Array], name: str) -> Soundings:
     if "reason" in columns:
         numbers, labels = _labels(columns["reason"])
         reason = np.array([_REASONS.get(label.lower(), Reason.NONE) for label in labels], "u1")[numbers]
-    reason[found["rejected"] & (reason == Reason.NONE)] = Reason.EARLIER_FILTER
+    if "rejected" in columns:
+        reason = agreeing_reasons(reason, found["rejected"], Reason.EARLIER_FILTER)
     line, names = np.zeros(count, "i4"), [name]
     if "line" in columns:
         numbers, labels = _labels(columns["line"])

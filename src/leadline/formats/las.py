@@ -16,6 +16,7 @@ from leadline.formats.crs import Reference, reference
 from leadline.formats.frame import Stated
 from leadline.formats.laz_salvage import WithEmptyChunkTable, has_chunk_table
 from leadline.formats.source import EmptyInputError, Positive
+from leadline.formats.table_plan import agreeing_reasons
 from leadline.formats.table_source import TableSource
 from leadline.model.errors import InputError, UnknownFormatError
 from leadline.model.reasons import Reason
@@ -146,10 +147,7 @@ class LasSource(TableSource):
             columns["backscatter"] = np.where(intensity > 0, intensity, np.float32("nan"))
         rejected = reason != Reason.NONE
         if "reason" in columns:
-            # Classes that another program has changed since outrank the stored reason.
-            stored = columns["reason"]
-            agrees = np.isin(stored, list(Reason)) & (rejected == ((stored > 0) & (stored < Reason.OBJECT)))
-            reason = np.where(agrees, stored, reason)
+            reason = agreeing_reasons(columns["reason"], rejected, reason)
         line = columns.get("line", np.zeros(len(points), "i4"))
         named = line.min() >= 0 and line.max() < len(self._lines)
         columns |= {"line": line if named else np.zeros_like(line), "reason": reason, "rejected": rejected}

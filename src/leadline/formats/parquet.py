@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from leadline.formats.column_names import recognise
+from leadline.formats.column_names import not_among, recognise
 from leadline.formats.crs import reference
 from leadline.formats.frame import Stated
 from leadline.formats.from_arrow import bare_soundings
@@ -32,10 +32,7 @@ class ParquetSource(TableSource):
             crs = ours.get("crs") or metadata.get(b"crs", b"").decode()
             known = reference(crs) if crs else None
         if not columns.complete:
-            raise UnknownFormatError(
-                f"{path}: no position and depth among the columns {', '.join(schema.names)[:120]}; "
-                "name them x, y, z or longitude, latitude, depth"
-            )
+            raise UnknownFormatError(f"{path}: {not_among(schema.names)}")
         if not self._count:
             raise EmptyInputError(f"{path}: holds no soundings")
         self._names = {role: schema.names[column] for role, column in columns.index.items()}

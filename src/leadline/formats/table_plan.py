@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from leadline.formats.source import Source
+from leadline.model.reasons import Reason
 from leadline.model.soundings import COLUMNS, TABLE_COLUMNS, Array
 
 #: Every sounding table has these, whatever its inputs had.
@@ -25,6 +26,10 @@ FIXED_COLUMNS = (
 NEVER_UNKNOWN = ("line", "easting", "northing", "depth", "rejected", "reason", "doubtful")
 #: Under this key, Parquet metadata holds Leadline's own as JSON.
 METADATA_KEY = "leadline"
+
+#: By reason: 1 for a rejection, 0 for a sounding that is kept, -1 for a number that is no reason.
+_VERDICTS = np.full(256, -1, "i1")
+_VERDICTS[list(Reason)] = [Reason.NONE < reason < Reason.OBJECT for reason in Reason]
 
 
 @dataclass(frozen=True)
@@ -52,3 +57,10 @@ def nothing(name: str) -> Array:
 def unknown(name: str, values: Array) -> Array:
     mask: Array = values == nothing(name) if values.dtype.kind in "iu" else np.isnan(values)
     return mask
+
+
+def agreeing_reasons(reason: Array, rejected: Array, otherwise: Array | Reason) -> Array:
+    """A flag that someone has changed since outranks the reason that is stored beside it."""
+    fallback = np.where(rejected, np.asarray(otherwise, "u1"), np.uint8(Reason.NONE))
+    agreeing: Array = np.where(_VERDICTS.take(reason) == rejected, reason, fallback)
+    return agreeing

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from statistics import median_low
 
-from leadline.formats.column_names import POSITION, Columns, is_unit, recognise
+from leadline.formats.column_names import POSITION, Columns, is_unit, not_among, recognise
 
 _COMMENT_MARKS = "#%!/>*"
 #: A spreadsheet's #N/A or #VALUE! is a cell, not a comment.
@@ -88,10 +88,21 @@ def find_layout(lines: list[str]) -> Layout | None:
         c for c in range(width) if 2 * len(dialect.numeric([cells[c] for cells in usual])) > len(usual)
     ]
     first = next((n for n, cells in rows if set(numeric[:3]) <= set(dialect.numeric(cells))), rows[0][0])
-    columns, skip = _columns(lines[:first], dialect, width, numeric)
-    if columns:
-        return Layout(dialect, skip, width, columns)
-    return _by_position(Layout(dialect, skip, width, Columns()), usual, numeric)
+    # The first soundings may have gaps, and are soundings still.
+    while first and _has_gaps(lines[first - 1], dialect, width):
+        first -= 1
+    columns = _columns(lines[:first], dialect, width)
+    layout = Layout(dialect, first, width, columns)
+    if columns.complete:
+        return layout
+    if not columns.index:
+        return _by_position(layout, usual, numeric)
+    # Of three columns, those that the names leave over must be the rest of x, y and z.
+    spare = iter(sorted({0, 1, 2} - set(columns.index.values())))
+    index = {name: columns.index[name] if name in columns.index else next(spare) for name in POSITION}
+    return replace(
+        layout, columns=replace(columns, index=index), assumptions=(_taken_as(list(index.values())),)
+    )
 
 
 def is_comment(line: str) -> bool:
@@ -131,39 +142,27 @@ def _fit(dialect: Dialect, rows: list[list[str]]) -> float:
     return sum(0.9 if match[1] else 1.0 for match in matches if match)
 
 
-def _columns(
-    above: list[str], dialect: Dialect, width: int, numeric: list[int]
-) -> tuple[Columns | None, int]:
-    """The columns that a header names, if there is one, and the number of lines before the soundings."""
-    # The first soundings may have gaps, and are soundings still.
-    skip = len(above)
-    while skip and _has_gaps(above[skip - 1], dialect, width):
-        skip -= 1
-    above = above[:skip]
+def _columns(above: list[str], dialect: Dialect, width: int) -> Columns:
+    """Those that a header names: position and depth, or one of them in a table of three, or else none."""
     columns = _header(above, dialect, width)
-    spare = [column for column in numeric if column not in columns.index.values()]
-    if "easting" in columns.index and "depth" not in columns.index and len(spare) == 1:
-        columns = replace(columns, index=columns.index | {"depth": spare[0]})
-    if columns.complete:
-        return columns, skip
-    last = next((line for line in reversed(above) if line.strip(" \t,;|")), "")
-    names = dialect.split(last)
-    if (elsewhere := _header(above, dialect, None)).complete and (width > 3 or elsewhere.index["depth"] > 2):
+    if columns.complete or (
+        width == 3 and (columns.index.keys() == {"easting", "northing"} or columns.index == {"depth": 2})
+    ):
+        return columns
+    elsewhere = _header(above, dialect, None)
+    if elsewhere.complete and (width > 3 or max(elsewhere.index.values()) >= width):
         raise ValueError(
             f"the header does not have the {width} columns that the rows have; "
             "use one separator throughout, and no comma as both separator and decimal mark"
         )
     if elsewhere.complete:
-        return elsewhere, skip
-    titled = dialect.separator == " " or is_comment(last) or not all(names)
-    if columns.index.get("depth") == 2 and width == 3:
-        return replace(columns, index=dict(zip(POSITION, range(3), strict=True))), skip
-    if len(names) == width and ("depth" in columns.index or not titled):
-        raise NotSoundings(
-            f"no position and depth among the columns {', '.join(names)[:120]}; "
-            "name them x, y, z or longitude, latitude, depth"
-        )
-    return None, skip
+        return elsewhere
+    last = next((line for line in reversed(above) if line.strip(" \t,;|")), "")
+    names = dialect.split(last)
+    may_be_title = dialect.separator == " " or is_comment(last) or not all(names)
+    if len(names) == width and (columns.index.keys() & set(POSITION) or not may_be_title):
+        raise NotSoundings(not_among(names))
+    return Columns()
 
 
 def _has_gaps(line: str, dialect: Dialect, width: int) -> bool:
@@ -215,6 +214,12 @@ def _by_position(layout: Layout, rows: list[list[str]], numeric: list[int]) -> L
     if len(rows) > 4 and any(_is_sound_speed(values[numeric[0]], values[c]) for c in numeric[1:3]):
         raise NotSoundings("this looks like a sound speed profile; if it is soundings, add a header x y z")
     if (
+        len(rows) > 4
+        and set(values[numeric[0]]) <= set(range(1900, 2100))
+        and set(values[numeric[1]]) <= set(range(1, 13))
+    ):
+        raise NotSoundings("this looks like a record by date, such as tides; if not, add a header x y z")
+    if (
         layout.dialect.separator == ","
         and len(numeric) >= 5
         and not any("." in cell for row in rows for cell in row)
@@ -227,12 +232,15 @@ def _by_position(layout: Layout, rows: list[list[str]], numeric: list[int]) -> L
         and all(count == counts[0] + row for row, count in enumerate(counts))
     ):
         numeric = numeric[1:]
-    assumptions: tuple[str, ...] = ()
-    if len(numeric) > 3 or numeric[0]:
-        x, y, z = (column + 1 for column in numeric[:3])
-        assumptions = (f"columns {x}, {y} and {z} were taken as x, y and z; if they are not, add a header",)
-    columns = Columns(dict(zip(POSITION, numeric[:3], strict=True)))
-    return replace(layout, columns=columns, assumptions=assumptions)
+    assumptions = (_taken_as(numeric[:3]),) if len(numeric) > 3 or numeric[0] else ()
+    return replace(
+        layout, columns=Columns(dict(zip(POSITION, numeric[:3], strict=True))), assumptions=assumptions
+    )
+
+
+def _taken_as(columns: list[int]) -> str:
+    x, y, z = (column + 1 for column in columns)
+    return f"columns {x}, {y} and {z} were taken as x, y and z; if they are not, name them in a header"
 
 
 def _is_sound_speed(depths: list[float], speeds: list[float]) -> bool:

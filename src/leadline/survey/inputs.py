@@ -5,6 +5,7 @@ import logging
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from leadline.formats.crs import LOCAL, far_outside, in_metres, reference, title
 from leadline.formats.memory import MemorySource
 from leadline.formats.registry import open_source
 from leadline.formats.source import EmptyInputError, Positive, Source
-from leadline.model.errors import InputError, OptionError, UnknownFormatError
+from leadline.model.errors import InputError, OptionError
 from leadline.model.progress import Progress, silent
 from leadline.model.soundings import Soundings
 from leadline.survey.input_files import expand, files_in, pass_over, reading
@@ -84,7 +85,8 @@ class _Opener:
 
     def add(self, item: Input) -> None:
         if isinstance(item, Soundings):
-            self._try(lambda: MemorySource(item, self.positive), EmptyInputError)
+            with self._passing_over(EmptyInputError):
+                self._accept(MemorySource(item, self.positive))
             return
         for path in expand(item):
             if path.is_dir():
@@ -97,25 +99,23 @@ class _Opener:
         if path.resolve() in self._seen:
             return
         self._seen.add(path.resolve())
-        with reading(path):
-            pardoned = EmptyInputError if named else (EmptyInputError, UnknownFormatError)
-            source = self._try(lambda: open_source(path, self.positive, named=named), pardoned)
-        if source and not named:
-            self._found.append(source)
+        with self._passing_over(EmptyInputError if named else InputError), reading(path):
+            self._accept(open_source(path, self.positive, named=named))
+            if not named:
+                self._found.append(self._sources[-1])
 
-    def _try(
-        self, make: Callable[[], Source], pardoned: type[InputError] | tuple[type[InputError], ...]
-    ) -> Source | None:
+    def _accept(self, source: Source) -> None:
+        source.assumed_crs = self.crs
+        if source.position() is None and not self.keep_empty and not any(map(len, source.blocks(None))):
+            raise EmptyInputError(f"{source.path}: holds no soundings")
+        self._sources.append(source)
+
+    @contextmanager
+    def _passing_over(self, pardoned: type[InputError]) -> Iterator[None]:
         try:
-            source = make()
-            source.assumed_crs = self.crs
-            if source.position() is None and not self.keep_empty and not any(map(len, source.blocks(None))):
-                raise EmptyInputError(f"{source.path}: holds no soundings")
+            yield
         except pardoned as cause:
             self.passed.append(cause)
-            return None
-        self._sources.append(source)
-        return source
 
     def usable(self) -> list[Source]:
         """Beside better inputs, a folder's earlier outputs and tables that have no CRS are strays."""
