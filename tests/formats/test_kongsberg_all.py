@@ -108,3 +108,10 @@ def test_unknown_datagrams_are_stepped_over_and_a_wrong_checksum_is_not_believed
     spoilt[43] ^= 1
     assert set(read(tmp_path, "all", [*FIXES, spoilt, xyz(0, [20] * 9)]).depth) == {20}
     assert "corrupt" in caplog.text
+
+
+def test_a_false_datagram_in_damage_swallows_no_ping(tmp_path):
+    ping = xyz(0, [20] * 9, info=3)
+    inner_etx = ping.index(b"\x03", 40)
+    false_head = (2 + inner_etx + 3).to_bytes(4, "little") + b"\x02z"
+    assert len(read(tmp_path, "all", [*FIXES, false_head, ping])) == 9

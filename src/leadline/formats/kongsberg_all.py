@@ -68,11 +68,12 @@ class AllSource(SonarSource):
             read = _xyz if seen.kind == XYZ else _depths
             header, counts, sonar_depth, beams = read(records, *datagrams(records, seen.kind), self._order)
             table = np.zeros(len(header), PING)
-            table["count"], table["time"], table["sonar_depth"] = counts, microseconds(header), sonar_depth
+            table["count"], table["time"] = counts, microseconds(header)
             table["heading"] = np.where(header["heading"] <= 36000, header["heading"] / 100, np.nan)
             table["head"] = header["serial"] == seen.second_head
             table["sonar_along"], table["sonar_across"] = seen.transmitters[table["head"]].T
             with np.errstate(invalid="ignore", over="ignore"):
+                table["sonar_depth"] = sonar_depth
                 if (shares := qualities.shares(records, header, counts)) is not None:
                     beams["uncertainty"] = shares * np.abs(beams["depth"])
                 beams["depth"] += np.repeat(sonar_depth.astype("f4"), counts)

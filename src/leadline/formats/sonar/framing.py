@@ -92,11 +92,13 @@ def _is_whole(data: Array, at: int, end: int, framing: int) -> bool:
     if framing >= 2:
         if data[end - 3] != 3:
             return False
-        # Only the datagrams that are read (D, I, O, P, X) are worth summing. Some converters write 0.
+        # Worth summing are the datagrams that are read (D, I, O, P, X), and any that lead nowhere, since
+        # a false one would swallow pings. A sum of 0 is taken as left blank.
         kind, word = data[at + 5], _word(data, end - 4, framing == 3)
         stored = word & 0xFFFF if framing == 3 else word >> 16
         read = kind == 68 or kind == 73 or kind == 79 or kind == 80 or kind == 88
-        return not read or stored == 0 or stored == _byte_sum(data, at + 5, end - 3) & 0xFFFF
+        trusted = not read and _claimed_size(data, end, framing) > 0
+        return trusted or stored == 0 or stored == _byte_sum(data, at + 5, end - 3) & 0xFFFF
     if data[at + 4] >> 7:
         return _byte_sum(data, at + 12, end) == big_word(data, at + 8)
     if _claimed_size(data, end, framing) == 0 or big_word(data, end + 4) & 0x7FFFFFFF > 12:
