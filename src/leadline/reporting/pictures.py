@@ -12,7 +12,7 @@ from leadline.model.soundings import Array
 from leadline.reporting.axes import Tick, ticks
 
 #: Both darken steadily, so they read in grey and to colour-blind eyes.
-DEPTH_COLOURS = ("#fdf3c4", "#b7e3a8", "#62c3a6", "#3a9cb0", "#3670a8", "#3b468c", "#2c2452")
+DEPTH_COLOURS = ("#fdf0bd", "#bfe5a6", "#74cbab", "#45aab9", "#3f85bb", "#4560a8", "#45418a")
 UNCERTAINTY_COLOURS = ("#eef3e6", "#f7dc94", "#f0a053", "#d55a45", "#932667", "#400f5c")
 
 
@@ -33,7 +33,7 @@ class ColourScale(NamedTuple):
         steps = np.linspace(0, len(stops) - 1, 256)
         table = np.column_stack([np.interp(steps, range(len(stops)), channel) for channel in stops.T])
         share = np.nan_to_num((values - self.low) / (self.high - self.low)).clip(0, 1)
-        return table.astype("f4").take((share * 255).astype("u1"), axis=0)
+        return np.asarray(table.astype("f4").take((share * 255).astype("u1"), axis=0))
 
 
 def colour_scale(colours: Sequence[str], values: Array, trim: float) -> ColourScale:

@@ -1,5 +1,6 @@
 """Fills the report's template."""
 
+import math
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -18,7 +19,7 @@ from leadline.reporting.maps import MapFrame
 from leadline.survey.record import SurveyRecord, geographic
 
 #: The page stays small on any survey: longer lists are left to the survey's other files.
-_MOST_PLACES, _MOST_ROWS, _LONGEST_PICTURE = 40, 100, 1400
+_MOST_PLACES, _MOST_ROWS, _LONGEST_PICTURE = 25, 100, 1400
 
 _EARLIER_COLOUR = "#6d7b87"
 _COLOURS = dict.fromkeys(Reason, _EARLIER_COLOUR) | {
@@ -50,11 +51,12 @@ def write_report(
     environment.filters.update(number=_number, share=_share, degrees=_degrees)
     page = environment.get_template("report.html.jinja").render(
         survey=record,
-        crs=title(record.crs),
+        crs=_crs_name(record.crs),
         places=list(zip(listed, geographic(listed, record.crs), strict=True)),
         sections=[(section, profiles.profiles(section)) for section in evidence.sections],
         profile_size=(profiles.WIDTH, profiles.HEIGHT),
         rejections=_rejections(record),
+        offsets=sorted(record.line_offsets, key=lambda line: -math.hypot(line.east, line.north, line.down)),
         stride=evidence.stride,
         most_rows=_MOST_ROWS,
         **_maps(depth_file, listed, evidence),
@@ -66,7 +68,7 @@ def write_report(
 def _maps(depth_file: Path, places: Sequence[DoubtfulPlace], evidence: Evidence) -> dict[str, Any]:
     box, cell, depth, uncertainty = read_overview(depth_file, _LONGEST_PICTURE)
     frame, filled, light = MapFrame(box), np.isfinite(depth), pictures.shading(depth, cell)
-    depth_scale = pictures.colour_scale(pictures.DEPTH_COLOURS, depth, 0.002)
+    depth_scale = pictures.colour_scale(pictures.DEPTH_COLOURS, depth, 0.005)
     uncertainty_scale = pictures.colour_scale(pictures.UNCERTAINTY_COLOURS, uncertainty, 0.01)
     return {
         "frame": frame,
@@ -89,6 +91,14 @@ def _rejections(record: SurveyRecord) -> list[_Rejection]:
         _Rejection(reason, counts[reason.label], _COLOURS[reason], MEANINGS[reason]) for reason in reasons
     ]
     return sorted(rows, key=lambda row: (not row.reason.by_cleaner, -row.soundings))
+
+
+def _crs_name(crs: str | None) -> str:
+    if crs != title(crs):
+        return title(crs)
+    from pyproj import CRS
+
+    return f"{CRS(crs).name} ({crs})"
 
 
 def _number(value: float, decimals: int = 0) -> str:

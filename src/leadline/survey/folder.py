@@ -44,7 +44,7 @@ def _check(output: Path, inputs: Sequence[Path]) -> None:
     version = _version(output / RECORD)
     if version and version > FORMAT_VERSION:
         raise OutputError(
-            f"{output}: is a survey from a newer Leadline (format {version}); upgrade, or choose another output"
+            f"{output}: is from a newer Leadline (format {version}); upgrade, or choose another output"
         )
     for path in present:
         check_output(path, inputs)

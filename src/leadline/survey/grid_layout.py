@@ -67,7 +67,7 @@ def find_coverage(index: PointIndex, cell: float) -> Coverage:
 
 def _wild(index: PointIndex, boxes: Array, counts: Array, cell: float) -> Array:
     """Which boxes lie apart from the survey, by more than its own size, and are no patch of seabed."""
-    # However small the survey, one sounding may be wild.
+    # One sounding may be wild in any survey of more than a handful.
     most = max(_MOST_WILD * counts.sum(), 1 if counts.sum() > _HANDFUL else 0)
     low, high = np.array([_middle_range(edge, counts, most) for edge in boxes[:2]]).T
     apart = max(float((high - low).max()), 0) + TILE * cell

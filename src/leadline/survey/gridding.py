@@ -26,6 +26,7 @@ MOST_POINTS = 1_500_000
 #: Of a grid that is returned whole instead of written.
 MOST_IN_MEMORY = 10**8
 LEAST_CELL, MOST_CELL = 0.001, 100_000.0
+_STRIP = 64
 
 _log = logging.getLogger("leadline")
 
@@ -83,12 +84,34 @@ class SurveyGrid:
         box = window.grown(self.method.halo).box.grown(window.cell / 1000)
         count = self.index.count_near(box)
         if 0 < count <= MOST_POINTS:
-            return self.method.estimate(self.index.near(box), window)
+            is_sparse = 4 * count < window.width * window.height
+            return (self._estimate_sparse if is_sparse else self.method.estimate)(
+                self.index.near(box), window
+            )
         if count and max(window.width, window.height) <= max(4 * self.method.halo, 1):
             return self._estimate_thinned(window)
         values = window.blank(len(self.method.bands))
         for part in window.quarters() if count else ():
             values[window.place_of(part)] = self._estimate(part)
+        return values
+
+    def _estimate_sparse(self, points: Array, window: Window) -> Array:
+        """In strips, each cut down to its points, so that a lone track does not pay for the whole tile."""
+        values, halo = window.blank(len(self.method.bands)), self.method.halo
+        for row in range(0, window.height, _STRIP):
+            strip = window.part(row, 0, min(_STRIP, window.height - row), window.width)
+            wide = strip.grown(halo)
+            cells = cells_of(points, wide)
+            inside = cells < wide.width * wide.height
+            columns = (cells[inside] % wide.width).astype(int) - halo
+            # A point gives a depth to no node beyond the next cell.
+            west, east = (
+                max(columns.min(initial=strip.width + 1) - 1, 0),
+                min(columns.max(initial=-2) + 2, strip.width),
+            )
+            if west < east:
+                part = strip.part(0, int(west), strip.height, int(east - west))
+                values[window.place_of(part)] = self.method.estimate(points.compress(inside), part)
         return values
 
     def _estimate_thinned(self, window: Window) -> Array:

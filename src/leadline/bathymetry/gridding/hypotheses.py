@@ -26,7 +26,7 @@ SUPPORT = 3
 @kernel
 def track(depths: Array, variances: Array, count: int, table: Array) -> int:
     """Feed soundings to the hypotheses that suit them, opening more as needed; return how many there are."""
-    held = np.int64(0)
+    held = min(count, 0)  # A plain 0 would have Numba compile `_assign` twice.
     for at in range(count):
         depth, variance, best = depths[at], variances[at], np.uint64(0)
         # Most soundings speak for the first hypothesis, which leaves its monitor as it is.
@@ -34,7 +34,7 @@ def track(depths: Array, variances: Array, count: int, table: Array) -> int:
         room = _NEUTRAL**2 * table[0, WEIGHT] * (1 + variance * table[0, WEIGHT])
         if not held or error * error > room or table[0, EVIDENCE] < 0:
             best = np.uint64(_assign(depth, variance, held, table))
-            held += np.int64(best) == held
+            held += int(np.int64(best) == held)
         weight = 1 / variance
         table[best, COUNT] += 1
         table[best, WEIGHT] += weight
@@ -42,12 +42,12 @@ def track(depths: Array, variances: Array, count: int, table: Array) -> int:
         table[best, SQUARES] += weight * depth * depth
     for one in range(held):
         table[one, MEAN] = table[one, MOMENT] / table[one, WEIGHT]
-    return int(held)
+    return held
 
 
 @kernel
 def _assign(depth: float, variance: float, held: int, table: Array) -> int:
-    """The hypothesis that best forecasts a sounding or, if its monitor objects, a cleared row for a new one."""
+    """The hypothesis that best forecasts a sounding or, if its monitor objects, a new and empty one."""
     best, misfit = 0, math.inf
     for one in range(held):
         weight = table[one, WEIGHT]

@@ -56,30 +56,35 @@ def over_nine(combine: np.ufunc, values: Array, width: int) -> Array:
 
 
 @kernel
-def _insert(sample: Array, count: int, value: float) -> int:
-    """Add to a sorted sample. Free of branches, which noise would make unpredictable."""
+def _insert(sample: Array, count: int, value: float) -> None:
+    """Add to a sorted sample of `count` values. Free of branches, which noise would make unpredictable."""
     for at in range(count):
         held = sample[at]
         sample[at] = held if held < value else value
         value = held if held > value else value
     sample[count] = value
-    return count + 1
+
+
+@kernel
+def _spread(taken: int, soundings: int) -> int:
+    """Which of a cell's soundings the sample takes next."""
+    return taken * max(soundings, _SAMPLE) // _SAMPLE
 
 
 @kernel
 def _find_centres(table: Array, starts: Array, sample: Array, centres: Array) -> None:
     """The mean position and depth of the middle half of each cell's soundings."""
     for cell in range(len(centres)):
-        first, end = np.int64(starts[cell]), np.int64(starts[cell + 1])
+        first, end = int(np.int64(starts[cell])), int(np.int64(starts[cell + 1]))
         if first == end:
             continue
-        count, step = np.int64(0), (end - first + _SAMPLE - 1) // _SAMPLE
-        while count < _SAMPLE and first + count * step < end:
-            count = _insert(sample, count, table[first + count * step, DEPTH])
+        count = min(end - first, _SAMPLE)
+        for taken in range(count):
+            _insert(sample, taken, table[first + _spread(taken, end - first), DEPTH])
         low, high = sample[count // 3], sample[count - 1 - count // 3]
         east = north = depth = total = 0.0
         for row in range(first, end):
-            weight = np.float32((table[row, DEPTH] >= low) & (table[row, DEPTH] <= high))
+            weight = (table[row, DEPTH] >= low) & (table[row, DEPTH] <= high)
             east += weight * table[row, EAST]
             north += weight * table[row, NORTH]
             depth += weight * table[row, DEPTH]
@@ -136,21 +141,21 @@ def _find_scatter(
         return float(table[row, DEPTH] - rise)
 
     for cell in range(len(scatter) - width):
-        first, end = np.int64(starts[cell]), np.int64(starts[cell + 1])
+        first, end = int(np.int64(starts[cell])), int(np.int64(starts[cell + 1]))
         if end - first > 1:
             # Neighbouring beams share their errors, so pairs are taken well apart.
-            count, step, lag = np.int64(0), (end - first + _SAMPLE - 1) // _SAMPLE, (end - first + 2) // 3
-            while count < _SAMPLE and first + count * step < end:
-                row = first + count * step
+            count, lag = min(end - first, _SAMPLE), (end - first + 2) // 3
+            for taken in range(count):
+                row = first + _spread(taken, end - first)
                 other = row + lag if row + lag < end else row + lag - (end - first)
-                count = _insert(sample, count, np.float32(abs(level(row, cell) - level(other, cell))))
+                _insert(sample, taken, abs(level(row, cell) - level(other, cell)))
             scatter[cell] = _DIFFERENCE_TO_SIGMA * (sample[(count - 1) // 2] + sample[count // 2]) / 2
         elif end > first:
             eastward = starts[cell + 2] > end
             beside = cell + 1 if eastward else cell + width
             if starts[beside + 1] > starts[beside]:
                 rise = slope[cell, EAST] if eastward else -slope[cell, NORTH]
-                difference = level(np.int64(starts[beside]), cell) - rise - level(first, cell)
+                difference = level(starts[beside], cell) - rise - level(first, cell)
                 scatter[cell] = _DIFFERENCE_TO_SIGMA * abs(difference)
 
 
@@ -158,11 +163,12 @@ def _find_scatter(
 def _pool(values: Array, width: int, step: int, sample: Array, pooled: Array) -> None:
     """The median of each cell and the eight `step` cells from it, where at least three have a value."""
     for cell in range(step * (width + 1), len(values) - step * (width + 1)):
-        count = np.int64(0)
+        count = min(cell, 0)  # A plain 0 would have Numba compile `_insert` twice.
         for down in range(-1, 2):
             for across in range(-1, 2):
                 value = values[cell + step * (down * width + across)]
                 if value == value:
-                    count = _insert(sample, count, value)
+                    _insert(sample, count, value)
+                    count += 1
         if count >= 3:
             pooled[cell] = (sample[(count - 1) // 2] + sample[count // 2]) / 2
