@@ -46,6 +46,8 @@ def test_convert_takes_its_options(xyz, capsys):
         ("clean a.xyz -o b.csv --positive down --method magic", 2, "magic"),
         ("grid a.xyz -o b.tif --cell big", 2, "--cell"),
         ("process a.xyz -o b --positive down --threads 0", 2, "threads"),
+        ("grid a.xyz -o b.tif --positive down --method magic", 2, "magic"),
+        ("demo -o a.xyz/b", 1, "a.xyz"),
         ("simulate nowhere -o b", 2, "harbour"),
         ("info a.xyz --crs Mars", 2, "Mars"),
         ("info missing.gsf", 1, "missing.gsf"),

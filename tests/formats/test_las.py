@@ -70,6 +70,14 @@ def test_cut_file_gives_its_first_points_and_says_so(tmp_path, caplog, name):
     assert f"after {len(soundings):,} of 250,000 points" in caplog.text
 
 
+def test_wild_chunk_size_is_not_allocated(tmp_path):
+    cloud().write(tmp_path / "a.laz")
+    whole = (tmp_path / "a.laz").read_bytes()
+    at = whole.index(b"laszip encoded") + 67  # The top byte of the chunk size.
+    (tmp_path / "a.laz").write_bytes(whole[:at] + b"\x7f" + whole[at + 1 :])
+    assert len(read(tmp_path / "a.laz")) == 6
+
+
 @pytest.mark.parametrize("name", ["a.las", "a.laz"])
 def test_corrupt_header_is_read_or_refused(tmp_path, name):
     cloud().write(tmp_path / name)

@@ -72,6 +72,7 @@ FORMS = {
     "unknown names for x and y": "Oost;Noord;Diepte\n" + lines("{};{};{}"),
     "files joined": "x,y,z\n" + lines("{},{},{}", ROWS[:4]) + "x,y,z\n" + lines("{},{},{}", ROWS[4:]),
     "total": "name,x,y,z\n" + lines("a,{},{},{}") + "Total,,,104\n",
+    "total of every column": "name,x,y,z\n" + lines("a,{},{},{}") + "Total,4000844,45698708,104\n",
     "gzip": gzip.compress(PLAIN.encode()),
     "xz": lzma.compress(PLAIN.encode()),
     "bzip2": bz2.compress(PLAIN.encode()),

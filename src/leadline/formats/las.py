@@ -14,7 +14,7 @@ import numpy as np
 from leadline.formats.column_names import FOOT, US_FOOT, Columns
 from leadline.formats.crs import Reference, reference
 from leadline.formats.frame import Stated
-from leadline.formats.laz_salvage import WithEmptyChunkTable, has_chunk_table
+from leadline.formats.laz_salvage import WithEmptyChunkTable, is_sound
 from leadline.formats.source import EmptyInputError, Positive
 from leadline.formats.table_plan import agreeing_reasons
 from leadline.formats.table_source import TableSource
@@ -68,7 +68,8 @@ class LasSource(TableSource):
 
     def _describe(self, header: Any) -> None:
         self._count = int(header.point_count)
-        self._packed_start = header.offset_to_point_data if header.are_points_compressed else None
+        damaged = header.are_points_compressed and not is_sound(self.path, header)
+        self._salvage_from = header.offset_to_point_data if damaged else None
         records = [*header.vlrs, *(header.evlrs or ())]
         ours: dict[str, Any] = {}
         for record in records:
@@ -109,8 +110,8 @@ class LasSource(TableSource):
             logging.getLogger("leadline").warning(f"{error}; the rest are lost")
 
     def _opened(self) -> Any:
-        if self._packed_start and not has_chunk_table(self.path, self._packed_start):
-            salvaged = WithEmptyChunkTable(self.path, self._packed_start)
+        if self._salvage_from:
+            salvaged = WithEmptyChunkTable(self.path, self._salvage_from)
             return laspy.open(salvaged, read_evlrs=False, laz_backend=laspy.LazBackend.Lazrs)
         return laspy.open(self.path, read_evlrs=False)
 

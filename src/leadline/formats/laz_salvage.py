@@ -4,8 +4,18 @@ import io
 from pathlib import Path
 from typing import Any
 
+_LARGEST_CHUNK = 1 << 22
+_VARIABLE_CHUNKS = 0xFFFFFFFF
 
-def has_chunk_table(path: Path, points_start: int) -> bool:
+
+def is_sound(path: Path, header: Any) -> bool:
+    """Whether chunks can be unpacked side by side, for which lazrs allocates by their stated size."""
+    chunk = int.from_bytes(header.vlrs.get("LasZipVlr")[0].record_data[12:16], "little")
+    plausible = 0 < chunk <= _LARGEST_CHUNK or chunk == _VARIABLE_CHUNKS
+    return plausible and _has_chunk_table(path, header.offset_to_point_data)
+
+
+def _has_chunk_table(path: Path, points_start: int) -> bool:
     """The points begin with the table's offset, and the table with version 0 and its length."""
     size = path.stat().st_size
     with path.open("rb") as file:

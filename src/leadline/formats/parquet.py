@@ -57,7 +57,9 @@ class ParquetSource(TableSource):
 
     def _first_rows(self) -> Soundings:
         with closing(self._batches(1 << 15)) as batches:
-            return next(batches)
+            if (rows := next(batches, None)) is None:
+                raise UnknownFormatError(f"{self.path}: a corrupt Parquet file; copy or write it again")
+            return rows
 
     def _rows(self) -> Iterator[Soundings]:
         return self._batches(BLOCK_SOUNDINGS)

@@ -54,6 +54,9 @@ class RowParser:
         self.lines += int(np.count_nonzero(np.frombuffer(piece, "u1") == _NEWLINE))
 
     def _as_it_is(self, piece: bytes) -> pa.Table | None:
+        last_line = piece[-1000:].rstrip().rpartition(b"\n")[2].decode(errors="replace")
+        if last_line.strip() and self._is_summary(self._layout.dialect.split(last_line)):
+            return None
         piece = without_comments(piece)
         if not self._spaces_run:
             with suppress(pa.ArrowInvalid):
@@ -94,13 +97,17 @@ class RowParser:
         known = sum(map(bool, numbers.values()))
         unread = any(not numbers[name] and row[name].lower() not in _MISSING for name in POSITION)
         short = len(cells) < self._layout.width
-        if (unread and known < 2) or (short and not known) or cells[0].lower().rstrip(":") in _SUMMARIES:
+        if (unread and known < 2) or (short and not known) or self._is_summary(cells):
             return [], True
         if ragged := self._is_ragged(cells):
             numbers["depth"] = None
         row |= {role: number(row[role]) or row[role] for role in row if role not in (*_LABELS, *POSITION)}
         row |= {name: value or "nan" for name, value in numbers.items()}
         return list(row.values()), unread or ragged
+
+    def _is_summary(self, cells: list[str]) -> bool:
+        """A spreadsheet's last row of totals, which would pass for a sounding."""
+        return cells[0].lower().rstrip(":") in _SUMMARIES and not self._layout.columns.ours
 
     def _is_ragged(self, cells: list[str]) -> bool:
         """Between spaces a missing cell leaves no gap, and two rows run together look like one."""
