@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from leadline.bathymetry.cleaning.first_look import first_look
+from leadline.bathymetry.cleaning.first_look import FirstLook, first_look
 from leadline.bathymetry.cleaning.model import Judge
 from leadline.bathymetry.cleaning.records import FAULTS, PASSED, Kind
 from leadline.model.soundings import Array, Soundings, concatenate
@@ -13,8 +13,10 @@ from leadline.simulation.chance import Random, between, happens, whole_between
 from leadline.simulation.plans import random_plan
 from leadline.simulation.scene import build_scene
 
+#: Training draws seeds below 100,000. Settings were chosen on the next, and figures come from these.
+FIRST_TEST_SEED = 200_000
 UNSCORED = -1
-_NO_RAYS = dict.fromkeys(("ray_east", "ray_north", "ray_down"))
+_NO_RAYS = dict.fromkeys(("ray_east", "ray_north", "ray_down", "range"))
 
 
 @dataclass(frozen=True)
@@ -38,24 +40,23 @@ class Practice:
             own = hits[truth.object[hits] == number]
             # Fewer hits than this cannot be told from chance spikes.
             if len(own) >= 4:
-                labels[own[np.argsort(depth[own])[:2]]] = Kind.SUMMIT
+                labels[own[np.argsort(depth[own])[: np.clip(len(own) // 3, 2, 6)]]] = Kind.SUMMIT
         return np.where(truth.scored, labels, UNSCORED)
 
-    def first_looks(self, judge: Judge) -> tuple[Array, Array]:
-        """The points and suspects of the whole survey, with rows that count through it."""
-        points, suspects, start = [], [], 0
+    def first_looks(self, judge: Judge) -> FirstLook:
+        """Of the whole survey, with rows that count through it."""
+        looks, start = [], 0
         for block in self.blocks:
 
             def shifted(name: str, features: Array, rows: Array, start: int = start) -> tuple[Array, Array]:
                 return judge(name, features, rows + start)
 
             look = first_look(block, slice(0, len(block)), 0, shifted)
-            look.points["row"][look.points["row"] != PASSED] += start
-            look.suspects["row"] += start
-            points.append(look.points)
-            suspects.append(look.suspects)
+            for records in vars(look).values():
+                records["row"][records["row"] != PASSED] += start
+            looks.append(vars(look).values())
             start += len(block)
-        return np.concatenate(points), np.concatenate(suspects)
+        return FirstLook(*map(np.concatenate, zip(*looks, strict=True)))
 
 
 def practice_surveys(seed: int, soundings: int = 160_000) -> dict[str, Practice]:
@@ -80,7 +81,7 @@ def _ordered(random: Random, survey: Practice) -> Practice:
     if happens(random, 0.1):
         pings = whole_between(random, 6, 40)
         survey = _kept(survey, [np.asarray(block.ping) < pings for block in survey.blocks])
-    if happens(random, 0.12):
+    if happens(random, 0.08):
         return replace(survey, blocks=[block.with_columns(**_NO_RAYS) for block in survey.blocks])
     return survey
 

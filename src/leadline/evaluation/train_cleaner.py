@@ -3,9 +3,8 @@
 Each network learns from what those before it let through, so they are trained in the order they run.
 """
 
-import contextlib
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,14 +18,12 @@ from leadline.evaluation.practice import UNSCORED, Practice, practice_surveys
 from leadline.learning.fitting import fit_network
 from leadline.learning.network import Network, save_networks
 from leadline.model.soundings import Array
-from leadline.survey.workers import in_order
 
 log = logging.getLogger("leadline")
 
-#: Seeds from here up are kept for validation and tests.
-FIRST_HELD_OUT = 100_000
 #: So that a stormy survey does not outweigh a hundred calm ones.
 MOST_ROWS = 5000
+_CLASSES = len(Kind) + len(FAULTS)
 Rows = tuple[Array, Array, Array]
 
 
@@ -38,13 +35,9 @@ class Lesson:
 
 
 SCREEN = Lesson(250, (24, 12), 6_000_000)
-SWATH = Lesson(900, (128, 64, SUMMARY), 25_000_000)
-MAP = Lesson(1200, (128, 64, SUMMARY), 25_000_000)
-CONTEXT = Lesson(MAP.surveys, (64, 32, SUMMARY), 12_000_000)
-
-
-class _UntrainedError(Exception):
-    """Ends a run at the network that is to be trained."""
+SWATH = Lesson(800, (128, 64, SUMMARY), 25_000_000)
+MAP = Lesson(1300, (128, 64, SUMMARY), 25_000_000)
+CONTEXT = Lesson(600, (64, 32, SUMMARY), 12_000_000)
 
 
 def _rows_for(name: str, networks: dict[str, Network], labels: Array, run: Callable[[Judge], object]) -> Rows:
@@ -52,14 +45,17 @@ def _rows_for(name: str, networks: dict[str, Network], labels: Array, run: Calla
     found = []
 
     def judge(called: str, features: Array, rows: Array) -> tuple[Array, Array]:
-        if called != name:
+        if called in networks:
             return networks[called](features)
-        found.append((features, labels[rows]))
-        raise _UntrainedError
+        if called == name:
+            found.append((features.T, labels[rows]))
+        # A network that is not trained yet finds nothing wrong.
+        return np.zeros((SUMMARY, len(rows)), "f4"), np.eye(_CLASSES, 1, dtype="f4").repeat(len(rows), axis=1)
 
-    with contextlib.suppress(_UntrainedError):
-        run(judge)
-    features, labels = found[0] if found else (np.empty((0, 0)), labels[:0])
+    run(judge)
+    if not found:
+        return np.empty((0, 0)), labels[:0], np.empty(0)
+    features, labels = map(np.concatenate, zip(*found, strict=True))
     share = min(MOST_ROWS / max(len(labels), 1), 1.0)
     summit = labels == Kind.SUMMIT
     kept = (labels != UNSCORED) & (summit | (np.random.default_rng(len(labels)).random(len(labels)) < share))
@@ -71,15 +67,16 @@ def _fit(name: str, lesson: Lesson, gathered: Iterable[Rows]) -> Network:
         np.concatenate, zip(*(rows for rows in gathered if len(rows[0])), strict=True)
     )
     log.info("%s: %d rows of %d features", name, *features.shape)
-    emphasis = np.ones(len(Kind) + len(FAULTS))
-    emphasis[Kind.SUMMIT] = 8
+    emphasis = np.ones(_CLASSES)
+    emphasis[Kind.SUMMIT] = 5
     if lesson is SCREEN:
         labels, emphasis = np.minimum(labels, 1), np.ones(2)
     return fit_network(features, labels, weights, lesson.hidden, emphasis, lesson.examples)
 
 
 def _tile(survey: Practice, judge: Judge) -> Tile:
-    return Tile(*survey.first_looks(judge), judge)
+    look = survey.first_looks(judge)
+    return Tile(look.points, look.suspects, judge)
 
 
 def train_first_look(
@@ -87,22 +84,33 @@ def train_first_look(
 ) -> None:
     def gather(seed: int) -> Rows:
         survey = practice_surveys(seed)[family]
-        return _rows_for(name, networks, survey.labels(), partial(_tile, survey))
+        return _rows_for(
+            name,
+            networks,
+            survey.labels(),
+            survey.first_looks if family == "ordered" else partial(_tile, survey),
+        )
 
-    networks[name] = _fit(name, lesson, in_order(gather, range(first_seed, first_seed + lesson.surveys), 1))
+    networks[name] = _fit(name, lesson, map(gather, range(first_seed, first_seed + lesson.surveys)))
 
 
 def train_closer_looks(family: str, first_seed: int, networks: dict[str, Network]) -> None:
-    def cases(seed: int) -> list[tuple[Case, Array]]:
-        survey = practice_surveys(seed)[family]
-        found = _tile(survey, judge_with(networks)).cases(survey.sign_assumed)
-        return [(case, survey.labels().astype("i1")) for case in found if case.family == family]
+    held: list[tuple[Case, Array]] = []
 
-    held = [case for found in map(cases, range(first_seed, first_seed + MAP.surveys)) for case in found]
-    for look, lesson in zip(LOOKS, (MAP, CONTEXT, CONTEXT), strict=True):
-        name = f"{family} {look}"
+    def cases() -> Iterator[tuple[Case, Array]]:
+        for number in range(MAP.surveys):
+            survey = practice_surveys(first_seed + number)[family]
+            labels = survey.labels().astype("i1")
+            for case in _tile(survey, judge_with(networks)).cases(survey.sign_assumed):
+                if case.family == family:
+                    yield case, labels
+                    if number < CONTEXT.surveys:
+                        held.append((case, labels))
+
+    for look in LOOKS:
+        name, (lesson, source) = f"{family} {look}", (CONTEXT, held) if held else (MAP, cases())
         networks[name] = _fit(
-            name, lesson, (_rows_for(name, networks, labels, case.chances) for case, labels in held)
+            name, lesson, (_rows_for(name, networks, labels, case.chances) for case, labels in source)
         )
 
 

@@ -22,7 +22,7 @@ def fit_network(
     of the result again, which therefore gives the probabilities of the weighted data.
     """
     torch.manual_seed(0)
-    sample = squash(features[:: max(len(features) // 200_000, 1)].astype("f4"))
+    sample = squash(features[:: max(len(features) // 200_000, 1)])
     centre, spread = sample.mean(axis=0), sample.std(axis=0) + 0.05
     sizes = [features.shape[1], *hidden, len(emphasis)]
     linear = [torch.nn.Linear(wide, narrow) for wide, narrow in pairwise(sizes)]
@@ -48,7 +48,7 @@ def fit_network(
         chance = np.cumsum(weights * (0.08 + _unsure(export(), features)) if part else weights, dtype="f8")
         drawn = np.searchsorted(chance, np.sort(random.random(steps // _PARTS * _BATCH)) * chance[-1])
         for rows in random.permutation(drawn).reshape(-1, _BATCH):
-            inputs = torch.from_numpy((squash(features.take(rows, axis=0).astype("f4")) - centre) / spread)
+            inputs = torch.from_numpy((squash(features.take(rows, axis=0)) - centre) / spread)
             loss = torch.nn.functional.cross_entropy(
                 model(inputs), torch.from_numpy(labels[rows].astype("i8"))
             )
@@ -61,6 +61,6 @@ def fit_network(
 
 def _unsure(network: Network, features: Array) -> Array:
     """Largest where the first class or the next two are neither ruled in nor out."""
-    chances = np.concatenate([network(part.astype("f4"))[1] for part in np.array_split(features, 64)])
-    beliefs = np.clip([chances[:, 0], chances[:, 1:3].sum(axis=1)], 0, 1)
+    chances = np.concatenate([network(part.T)[1] for part in np.array_split(features, 64)], axis=1)
+    beliefs = np.clip([chances[0], chances[1:3].sum(axis=0)], 0, 1)
     return np.asarray(np.sqrt(beliefs * (1 - beliefs)).max(axis=0))

@@ -6,22 +6,35 @@ from pathlib import Path
 
 import numpy as np
 
+from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
 
-#: Rows at a time, so that a layer's output is still in the cache for the next.
-_BATCH = 2048
+#: Cases at a time, so that a layer's output is still in the cache for the next.
+_BATCH = 768
 
 
 def squash(features: Array) -> Array:
-    """Near log2(1 + |x|), with x's sign: features span many orders of magnitude.
+    """Near log2(1 + |x|), with x's sign: features span many orders of magnitude."""
+    squashed = np.array(features, np.float32, order="C")
+    _squash(squashed.reshape(-1))
+    return squashed
 
-    The bits of a float are a piecewise-linear logarithm of it, at a tenth of the cost of the true one.
-    """
-    size = np.fmin(np.abs(features), np.float32(1e5))
-    size += 1
-    logarithm = (size.view(np.int32) - (127 << 23)).astype(np.float32)
-    logarithm *= 2.0**-23
-    return np.asarray(np.copysign(logarithm, features, out=logarithm))
+
+@kernel
+def _squash(values: Array) -> None:
+    """The bits of a float are a piecewise-linear logarithm of it, at a fraction of the true one's cost."""
+    for n in range(len(values)):
+        size = np.float32(abs(values[n]) + np.float32(1)) if abs(values[n]) < 6e4 else np.float32(6e4)
+        logarithm = np.float32(np.float32(size).view(np.int32) - np.int32(127 << 23)) * np.float32(2.0**-23)
+        values[n] = -logarithm if values[n] < 0 else logarithm
+
+
+@kernel
+def _activate(values: Array, biases: Array) -> None:
+    for unit in range(values.shape[0]):
+        bias = biases[unit]
+        for case in range(values.shape[1]):
+            values[unit, case] = max(values[unit, case] + bias, np.float32(0))
 
 
 @dataclass(frozen=True)
@@ -31,19 +44,22 @@ class Network:
     layers: tuple[Array, ...]
 
     def __call__(self, features: Array) -> tuple[Array, Array]:
-        """The last hidden layer, which sums up each row for a later network, and the class probabilities."""
+        """The last hidden layer, which sums up each case for a later network, and the class probabilities.
+
+        In all three, a column is a case.
+        """
         *hidden, last = self.layers
-        summary = np.empty((len(features), len(last) - 1), np.float32)
-        for start in range(0, len(features), _BATCH):
-            values = squash(features[start : start + _BATCH])
+        summary = np.empty((len(last) - 1, features.shape[1]), np.float32)
+        for start in range(0, features.shape[1], _BATCH):
+            values = squash(features[:, start : start + _BATCH])
             for layer in hidden:
-                values = values @ layer[:-1]
-                values += layer[-1]
-                np.maximum(values, 0, out=values)
-            summary[start : start + _BATCH] = values
-        logits = last[:-1].T @ summary.T + last[-1][:, None]
-        odds = np.exp(logits - logits.max(axis=0))
-        return summary, np.ascontiguousarray((odds / odds.sum(axis=0)).T)
+                values = layer[:-1].T @ values
+                _activate(values, layer[-1])
+            summary[:, start : start + _BATCH] = values
+        logits = last[:-1].T @ summary + last[-1][:, None]
+        # Held above the smallest normal floats, below which arithmetic is slow.
+        odds = np.exp(np.maximum(logits - logits.max(axis=0), -50))
+        return summary, odds / odds.sum(axis=0)
 
 
 def save_networks(path: Path, networks: Mapping[str, Network]) -> None:

@@ -18,5 +18,8 @@ class Box(NamedTuple):
 
     def holds(self, easting: Array, northing: Array) -> Array:
         return (
-            (easting >= self.west) & (easting < self.east) & (northing >= self.south) & (northing < self.north)
+            (easting >= self.west)
+            & (easting < self.east)
+            & (northing >= self.south)
+            & (northing < self.north)
         )

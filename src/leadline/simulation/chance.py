@@ -17,5 +17,10 @@ def whole_between(random: Random, low: int, high: int) -> int:
     return int(between(random, low, high + 0.999))
 
 
+def bearing(random: Random) -> float:
+    """In radians. Often a cardinal point, since lines are run along or across scarps, quays and ridges."""
+    return math.pi / 2 * (int(random.integers(4)) if happens(random, 0.35) else random.uniform(0, 4))
+
+
 def happens(random: Random, probability: float) -> bool:
     return random.random() < probability

@@ -7,6 +7,7 @@ import numpy as np
 
 from leadline.model.reasons import Reason
 from leadline.model.soundings import Array
+from leadline.model.tolerance import least_error
 from leadline.simulation.chance import Random, between, happens, whole_between
 
 #: A fault that moves a sounding by fewer standard deviations of its noise is neither right nor wrong to reject.
@@ -29,8 +30,9 @@ class Window:
 
     def jump(self, low: float = 5.0, high: float = 0.7) -> float:
         """A vertical displacement from `low` times the noise to `high` times the altitude; up is positive."""
-        least = low * float((self.noise * self.down).mean())
-        size = between(self.random, least, max(high * float((self.ranges * self.down).mean()), 1.5 * least))
+        altitude = float((self.ranges * self.down).mean())
+        least = max(low * float((self.noise * self.down).mean()), float(least_error(altitude)))
+        size = between(self.random, least, max(high * altitude, 1.5 * least))
         return size if happens(self.random, self.shoal_share) else -size
 
     def raised(self, height: Array | float) -> Array:
@@ -130,7 +132,7 @@ def lost_track(window: Window) -> Array:
 
 def school(window: Window) -> Array:
     """Fish: a cloud in mid-water."""
-    height, oval = abs(window.jump(15.0)), window.oval()
+    height, oval = abs(window.jump(25.0)), window.oval()
     thickness = height * between(window.random, 0.03, 0.5) + 3 * (window.noise * window.down).mean()
     inside = window.scatter() / 2 if happens(window.random, 0.5) else window.random.uniform(-1, 1, oval.shape)
     dome = np.sqrt(np.maximum(oval, 0.05)) ** window.random.integers(2)
@@ -147,14 +149,14 @@ def weed(window: Window) -> Array:
 def bubbles(window: Window) -> Array:
     """Air under the hull: ranges close to the sonar, or anywhere."""
     random = window.random
-    low, high = ((0.02, 0.25), (0.1, 1.0), (0.3, 1.5), (0.8, 1.1))[random.integers(4)]
+    low, high = ((0.02, 0.25), (0.1, 1.0), (0.3, 1.5), (0.6, 1.2))[random.integers(4)]
     return window.some(window.ranges * random.uniform(low, high, window.ranges.shape), 0.1)
 
 
 def weak_signal(window: Window) -> Array:
     """Weather: detections that scatter about the seabed."""
     bias = window.random.uniform(-1, 1) * happens(window.random, 0.4)
-    return window.some(window.raised(window.jump(6.0, 0.2) * (window.scatter() + bias)), 0.1)
+    return window.some(window.raised(window.jump(8.0, 0.25) * (window.scatter() + bias)), 0.1)
 
 
 def interference(window: Window) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from leadline.model.reasons import Reason
 from leadline.model.soundings import Array, Soundings
+from leadline.model.tolerance import least_error
 from leadline.model.truth import Truth
 from leadline.simulation.chance import Random
 from leadline.simulation.faults import SLIGHT, add_faults
@@ -16,6 +17,8 @@ from leadline.simulation.seabed import Seabed
 #: Scenes lie in the open North Atlantic, in UTM zone 27 north.
 CRS = "EPSG:32627"
 ORIGIN = (450_000.0, 5_200_000.0)
+#: Metres of noise that even the shortest pulse has.
+_QUIETEST = 0.008
 START = np.datetime64("2025-06-01T08:00:00", "us")
 
 
@@ -32,8 +35,9 @@ class Sonar:
     outer_noise: float = 2.0
     #: Degrees of freedom of the noise; few make heavy tails.
     tails: float = 30.0
-    #: How much of its noise a beam shares with the next.
+    #: The share of the noise that neighbouring beams have in common, and over how many beams.
     shared_noise: float = 0.0
+    shared_beams: int = 3
     #: Heave, roll and beam-pattern errors left in the data, in units of the noise.
     wobble: float = 0.3
     #: How far off its axis a beam still hears an object.
@@ -90,12 +94,13 @@ def sound(
     met = meet_solids(solids, origins, rays, sonar.capture, random.random(ranges.shape), ranges)
     down = rays[..., 2]
     outward = 1 + (sonar.outer_noise - 1) * np.abs(sonar.angles() / sonar.half_swath) ** 3
-    noise = sonar.noise * ranges * outward
+    noise = np.hypot(sonar.noise * ranges, _QUIETEST / down) * outward
     false, fault = add_faults(random, ranges, down, noise, rates)
     # A fault that hides an object may leave its sounding on the seabed beneath, which is no error to keep.
     moved = origins[:, None] + rays * np.where(fault > 0, false, ranges)[..., None]
-    clear = np.abs(seabed.depths_at(moved[..., 0], moved[..., 1]) - moved[..., 2]) > SLIGHT * noise * down
-    scored = (fault == 0) | (clear & (np.abs(false - ranges) > SLIGHT * noise))
+    slight = np.maximum(SLIGHT * noise * down, least_error(ranges * down))
+    clear = np.abs(seabed.depths_at(moved[..., 0], moved[..., 1]) - moved[..., 2]) > slight
+    scored = (fault == 0) | (clear & (np.abs(false - ranges) * down > slight))
     ranges = np.where(fault > 0, false, ranges + noise * _noise(random, sonar, ranges.shape))
     reach = rays * ranges[..., None]
     reach[..., 2] *= 1 + track.refraction * np.tan(angles) ** 2 + sonar.noise * _wobble(random, sonar, angles)
@@ -130,15 +135,19 @@ def _geometry(sonar: Sonar, track: Track, count: Array, cell: float) -> tuple[Ar
 
 
 def _noise(random: Random, sonar: Sonar, shape: tuple[int, ...]) -> Array:
-    draws = random.standard_t(sonar.tails, (shape[0], shape[1] + 2))
-    shared = sonar.shared_noise
-    return np.asarray((draws[:, 1:-1] + shared * (draws[:, :-2] + draws[:, 2:])) / np.sqrt(1 + 2 * shared**2))
+    span = sonar.shared_beams
+    running = random.standard_normal((shape[0], shape[1] + span)).cumsum(axis=1)
+    shared = (running[:, span:] - running[:, :-span]) * np.sqrt(sonar.shared_noise / span)
+    return np.asarray(shared + random.standard_t(sonar.tails, shape) * np.sqrt(1 - sonar.shared_noise))
 
 
 def _wobble(random: Random, sonar: Sonar, angles: Array) -> Array:
-    heave, roll = random.standard_normal((2, len(angles), 1))
+    heave, roll, sector = random.standard_normal((3, len(angles), 1))
     pattern = np.random.default_rng(sonar.beams).standard_normal(sonar.beams)
-    return np.asarray(sonar.wobble * (heave + roll * np.tan(angles) + 0.5 * pattern))
+    outer_sectors = np.abs(sonar.angles()) > 0.6 * sonar.half_swath
+    return np.asarray(
+        sonar.wobble * (heave + roll * np.tan(angles) + 0.5 * (pattern + sector * outer_sectors))
+    )
 
 
 def _soundings(

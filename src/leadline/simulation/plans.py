@@ -63,10 +63,10 @@ def random_plan(random: Random, soundings: int) -> Plan:
     depth = between(random, 3, 120) if happens(random, 0.7) else between(random, 120, 6000)
     sonar, lines = _random_sonar(random), int(random.choice([1, 2, 2, 3, 3]))
     kinds = (seabed.sand_waves, seabed.rock, seabed.slope, seabed.abyssal_hills, seabed.peaks)
-    chances = (0.45, 0.4, 0.35, 0.08, 0.2) if depth < 120 else (0.1, 0.45, 0.6, 0.6, 0.35)
+    chances = (0.45, 0.5, 0.35, 0.08, 0.2) if depth < 120 else (0.1, 0.45, 0.6, 0.6, 0.35)
     landforms = [kind for kind, chance in zip(kinds, chances, strict=True) if happens(random, chance)]
-    count = whole_between(random, 8, 50) if happens(random, 0.85 if depth < 120 else 0.3) else 0
-    kind_of = random.choice(len(objects.BUILDERS), count, p=[0.2, 0.06, 0.41, 0.06, 0.02, 0.04, 0.04, 0.17])
+    count = whole_between(random, 10, 60) if happens(random, 0.85 if depth < 120 else 0.3) else 0
+    kind_of = random.choice(len(objects.BUILDERS), count, p=[0.32, 0.06, 0.32, 0.05, 0.02, 0.04, 0.04, 0.15])
     uncorrected, crossline = happens(random, 0.45), lines > 1 and happens(random, 0.25)
     plan = Plan(
         depth=depth,
@@ -74,7 +74,7 @@ def random_plan(random: Random, soundings: int) -> Plan:
         sonar=sonar,
         lines=lines,
         pings=soundings // (lines + crossline) // sonar.beams,
-        advance=between(random, 0.5, 4) if happens(random, 0.8) else between(random, 0.03, 12),
+        advance=between(random, 0.5, 4) if happens(random, 0.8) else between(random, 0.01, 12),
         overlap=random.uniform(0.05, 0.75),
         rates=_random_rates(random),
         objects=[objects.BUILDERS[kind] for kind in kind_of],
@@ -85,7 +85,7 @@ def random_plan(random: Random, soundings: int) -> Plan:
         turn=between(random, 0.01, 0.8) * happens(random, 0.4),
     )
     # Sized by the soundings, because the hard objects are those that only a few beams meet.
-    return replace(plan, object_size=plan.spacing * max(plan.advance, 0.5) ** 0.4 * between(random, 1.0, 6.0))
+    return replace(plan, object_size=plan.spacing * max(plan.advance, 0.5) ** 0.4 * between(random, 0.9, 5.5))
 
 
 def _random_sonar(random: Random) -> Sonar:
@@ -93,11 +93,12 @@ def _random_sonar(random: Random) -> Sonar:
         beams=int(random.choice([60, 101, 160, 256, 256, 256, 288, 400, 400, 432, 512, 512, 800])),
         half_swath=math.radians(random.uniform(42, 72)),
         equidistance=float(random.choice([0.0, 1.0, 1.0, random.random()])),
-        noise=between(random, 0.0003, 0.005),
+        noise=between(random, 0.0004, 0.005),
         outer_noise=between(random, 1, 5),
         tails=60.0 if happens(random, 0.5) else between(random, 4, 20),
-        shared_noise=random.uniform(0, 0.9) * happens(random, 0.5),
-        wobble=between(random, 0.05, 1.2),
+        shared_noise=random.uniform(0, 0.95) * happens(random, 0.45),
+        shared_beams=whole_between(random, 2, 12),
+        wobble=between(random, 0.03, 1.2),
         capture=random.uniform(0, 0.009) * happens(random, 0.7),
         dropouts=between(random, 0.002, 0.15) * happens(random, 0.4),
         motion=between(random, 0.003, 0.07),

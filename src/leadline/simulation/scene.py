@@ -8,7 +8,7 @@ import numpy as np
 
 from leadline.model.soundings import Array, Soundings, concatenate
 from leadline.model.truth import Truth
-from leadline.simulation.chance import Random
+from leadline.simulation.chance import Random, bearing
 from leadline.simulation.multibeam import Sonar, Track, sound
 from leadline.simulation.objects import Builder, Site, build_objects
 from leadline.simulation.seabed import Landform, Seabed, make_seabed
@@ -98,7 +98,7 @@ def _moved(start: tuple[float, float], heading: float, along: float, across: flo
 
 def _tracks(random: Random, plan: Plan) -> tuple[Track, ...]:
     """Parallel lines run back and forth, and perhaps one across them."""
-    spacing, heading = plan.spacing, random.uniform(0, 2 * math.pi)
+    spacing, heading = plan.spacing, bearing(random)
     advance, apart = plan.advance * spacing, plan.sonar.beams * spacing * (1 - plan.overlap)
     # Two swaths' worth of water at 1,500 m/s, down and back.
     interval = max(4 * plan.depth / 1500, 0.02)

@@ -8,7 +8,7 @@ import numpy as np
 
 from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
-from leadline.simulation.chance import Random, between, happens
+from leadline.simulation.chance import Random, bearing, between, happens
 
 #: Cells a side. The raster is mirrored at its edges, so a survey may be of any size.
 SIDE = 768
@@ -44,8 +44,8 @@ def _field(random: Random, longest: float, decay: float, stretch: float = 1.0) -
 
 
 def _turned(random: Random, east: Array, north: Array) -> tuple[Array, Array]:
-    bearing = random.uniform(0, 2 * np.pi)
-    cos, sin = np.cos(bearing), np.sin(bearing)
+    turn = bearing(random)
+    cos, sin = np.cos(turn), np.sin(turn)
     return (east * cos + north * sin).astype("f4"), (north * cos - east * sin).astype("f4")
 
 
@@ -71,27 +71,40 @@ def sand_waves(random: Random) -> Array:
 
 
 def rock(random: Random) -> Array:
-    longest = between(random, 25, 250)
+    longest = between(random, 25, 300)
     surface = _field(random, longest, random.uniform(1.55, 2.3), between(random, 1, 3))
-    if happens(random, 0.4):
+    if happens(random, 0.3):
         surface = 1 - 1.6 * np.abs(surface)
-    if happens(random, 0.35):
-        ledges = between(random, 0.5, 3)
-        surface += random.uniform(0.4, 1) * (np.round(surface * ledges) / ledges - surface)
-    if happens(random, 0.6):
+    heights = surface * longest * between(random, 0.005, 0.07)
+    if happens(random, 0.55):
+        # Beds and joints break into sheer ledges, which follow the contours or cut across them.
+        beds = surface if happens(random, 0.6) else _field(random, longest, random.uniform(1.6, 2.4), 2.0)
+        steps = np.round(beds * between(random, 0.4, 3))
+        heights = heights * random.uniform(0, 1) + steps * between(random, 0.7, 9)
+    if happens(random, 0.5):
         exposed = _field(random, 300, 3.0) + random.uniform(-0.7, 0.7)
-        surface = np.maximum(surface + 1.5, 0) * np.clip(exposed * between(random, 1, 10), 0, 1)
-    return surface * longest * between(random, 0.005, 0.05)
+        heights = np.maximum(heights + 1.5 * heights.std(), 0) * np.clip(
+            exposed * between(random, 1, 10), 0, 1
+        )
+    return heights
 
 
 def slope(random: Random) -> Array:
-    """From a steady incline to a scarp or a quay wall."""
-    downhill = _axes(random)[0] + random.uniform(0, 30) * _field(random, 400, 3.0) + random.uniform(-80, 80)
+    """From a steady incline to a scarp, a trench or a quay wall."""
+    downhill = (
+        _axes(random)[0] + between(random, 0.5, 40) * _field(random, 400, 3.0) + random.uniform(-80, 80)
+    )
     if happens(random, 0.3):
         drop, gradient = between(random, 1.5, 25), between(random, 0.5, 12)
     else:
         drop, gradient = between(random, 20, 160), between(random, 0.03, 1.0)
-    return np.asarray(drop * np.tanh(downhill * gradient / drop))
+    heights = drop * np.tanh(downhill * gradient / drop)
+    if drop < 25 and happens(random, 0.4):
+        # A second wall makes a trench or a ridge.
+        heights -= (
+            drop * random.uniform(0.5, 1.5) * np.tanh((downhill - between(random, 2, 60)) * gradient / drop)
+        )
+    return np.asarray(heights)
 
 
 def abyssal_hills(random: Random) -> Array:

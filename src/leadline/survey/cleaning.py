@@ -13,7 +13,7 @@ from leadline.bathymetry.cleaning.model import shipped_judge
 from leadline.bathymetry.cleaning.places import DOUBT, doubtful_places
 from leadline.bathymetry.cleaning.records import POINT, SUSPECT
 from leadline.bathymetry.cleaning.tile import Case, Tile
-from leadline.bathymetry.cleaning.verdicts import Verdicts, apply_verdicts, decide
+from leadline.bathymetry.cleaning.verdicts import apply_verdicts, decide
 from leadline.model.places import DoubtfulPlace, LineOffset
 from leadline.model.progress import Progress, silent
 from leadline.model.reasons import Reason
@@ -21,7 +21,7 @@ from leadline.model.soundings import Array, Soundings
 from leadline.survey.inputs import Inputs
 from leadline.survey.point_index import BlockKey, PointIndex
 from leadline.survey.runs import Run, runs
-from leadline.survey.spool import VERDICT, Spool
+from leadline.survey.spool import Spool
 from leadline.survey.tiles import MapTile, plan_tiles
 from leadline.survey.workers import in_order
 
@@ -60,31 +60,34 @@ class CleanedSurvey:
         """Every sounding with its verdict, in input order."""
         for number, key in enumerate(self._keys):
             self._progress("Writing", number / len(self._keys))
-            soundings, verdicts = self._spool.get(number)
-            yield (
-                key,
-                apply_verdicts(soundings, verdicts["row"], Verdicts(verdicts["score"], verdicts["reason"])),
-            )
+            yield key, apply_verdicts(*self._spool.get(number))
         self._progress("Writing", 1.0)
 
     def screen(self, inputs: Inputs) -> None:
         numbered = enumerate(runs(inputs.blocks(self._progress, "Reading and screening"), HALO_PINGS))
-        for run in in_order(self._screen_run, numbered, self._threads):
+        for run, settled in in_order(self._screen_run, numbered, self._threads):
             block = run.block
             self._keys.append(run.key)
             self._line_names |= {line_number(name): name for name in block.line_names}
             self._sign_assumed |= block.sign_assumed
             self.soundings += len(block)
             self.rejected += int(np.count_nonzero(block.rejected))
-            self.counts += _count(block.reason[block.reason > 0])
+            self.counts += _count(block.reason[block.rejected])
+            self._tally(settled)
 
-    def _screen_run(self, numbered: tuple[int, Run]) -> Run:
+    def _screen_run(self, numbered: tuple[int, Run]) -> tuple[Run, Counter[Reason]]:
         number, run = numbered
         self._spool.put(number, run.block)
         look = first_look(*run.with_halo(), number, shipped_judge())
         self._points.add(run.key, look.points)
         self._suspects.add(run.key, look.suspects)
-        return run
+        self._spool.add_verdicts(number, look.settled)
+        return run, _count(look.settled["reason"])
+
+    def _tally(self, verdicts: Counter[Reason]) -> None:
+        rejected = sum(count for reason, count in verdicts.items() if reason.rejects)
+        self.counts += verdicts
+        self.rejected, self.newly_rejected = self.rejected + rejected, self.newly_rejected + rejected
 
     def judge(self) -> None:
         samples = self._points.sample(), self._suspects.sample()
@@ -95,12 +98,10 @@ class CleanedSurvey:
         self._progress("Cleaning", 0.0)
         for done, findings in enumerate(in_order(self._judge_tile, tiles, self._threads), 1):
             self._progress("Cleaning", done / len(tiles))
-            self.counts += findings.counts
-            self.newly_rejected += sum(n for reason, n in findings.counts.items() if reason.rejects)
+            self._tally(findings.counts)
             doubts.append(findings.doubts)
             for line, offset in findings.offsets.items():
                 offsets[self._line_names[line]].append(offset)
-        self.rejected += self.newly_rejected
         self.places = doubtful_places(np.concatenate(doubts), self._line_names)
         self.offsets = [
             LineOffset(name, *np.median(offsets[name], axis=0).tolist()) for name in sorted(offsets)
@@ -111,22 +112,17 @@ class CleanedSurvey:
         tile = Tile(self._points.within(seen), self._suspects.within(seen), judge)
         counts, doubts = Counter[Reason](), [np.empty(0, DOUBT)]
         for case in tile.cases(self._sign_assumed):
-            chances = case.chances(judge)
-            verdicts = decide(case, chances, self._sign_assumed)
+            verdicts = decide(case, case.chances(judge), self._sign_assumed)
             own = place.core.holds(case.records["easting"], case.records["northing"])
-            self._store(case.records, verdicts, own)
-            counts += _count(verdicts.reason[own & (verdicts.reason > 0)])
-            doubts.append(_doubts(case, verdicts, own & verdicts.doubtful))
+            blocks = np.where(own, case.records["block"], -1)
+            for block in np.flatnonzero(np.bincount(blocks[own])).tolist():
+                self._spool.add_verdicts(block, verdicts.compress(blocks == block))
+            counts += _count(verdicts["reason"][own])
+            doubts.append(_doubts(case, verdicts, own & (verdicts["reason"] == Reason.POSSIBLE_OBJECT)))
         offsets = dict(
             zip(tile.lines[tile.overlapping].tolist(), tile.offsets[tile.overlapping], strict=True)
         )
         return _Findings(counts, np.concatenate(doubts), offsets)
-
-    def _store(self, records: Array, verdicts: Verdicts, own: Array) -> None:
-        rows, blocks = np.empty(len(records), VERDICT), np.where(own, records["block"], -1)
-        rows["row"], rows["score"], rows["reason"] = records["row"], verdicts.score, verdicts.reason
-        for block in np.flatnonzero(np.bincount(blocks[own])).tolist():
-            self._spool.add_verdicts(block, rows.compress(blocks == block))
 
 
 def clean_survey(
@@ -142,13 +138,15 @@ def clean_survey(
 
 
 def _count(reasons: Array) -> Counter[Reason]:
-    return Counter({Reason(code): count for code, count in enumerate(np.bincount(reasons).tolist()) if count})
+    return Counter(
+        {Reason(code): count for code, count in enumerate(np.bincount(reasons).tolist()) if code and count}
+    )
 
 
-def _doubts(case: Case, verdicts: Verdicts, chosen: Array) -> Array:
+def _doubts(case: Case, verdicts: Array, chosen: Array) -> Array:
     doubts, records = np.empty(np.count_nonzero(chosen), DOUBT), case.records[chosen]
     for name in ("easting", "northing", "depth", "line"):
         doubts[name] = records[name]
     doubts["height"], doubts["spacing"] = case.evidence.height[chosen], case.suspects.spacing[chosen]
-    doubts["real"] = 1 - verdicts.score[chosen]
+    doubts["real"] = 1 - verdicts["score"][chosen]
     return doubts

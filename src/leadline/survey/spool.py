@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from leadline.bathymetry.cleaning.records import VERDICT
 from leadline.model.soundings import COLUMNS, Array, Soundings
-
-VERDICT = np.dtype([("row", "i4"), ("score", "f4"), ("reason", "u1")])
 
 
 class Spool:

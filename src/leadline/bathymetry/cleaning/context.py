@@ -9,41 +9,34 @@ from leadline.bathymetry.cleaning.records import Kind
 from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
 
+#: The last features of the map evidence, on shape and support, which each later look sees again.
+_SEEN_AGAIN = 32
+
 
 def odds(chances: Array) -> Array:
-    """Log odds of the seabed, an object and its summit against a fault, in columns."""
-    against = chances[:, len(Kind) :].sum(axis=1, keepdims=True)
-    return np.asarray(np.log((chances[:, : len(Kind)] + np.float32(1e-6)) / (against + np.float32(1e-6))))
+    """Log odds of the seabed, an object and its summit against a fault."""
+    against = chances[len(Kind) :].sum(axis=0)
+    return np.asarray(np.log((chances[: len(Kind)] + np.float32(1e-6)) / (against + np.float32(1e-6))))
 
 
 def context_features(evidence: MapEvidence, summary: Array, chances: Array) -> Array:
-    real = chances[:, Kind.OBJECT] + chances[:, Kind.SUMMIT]
-    beliefs = 8 * np.column_stack([chances[:, Kind.SEABED], real, 1 - chances[:, Kind.SEABED] - real])
-    everything = np.hstack([summary, beliefs])
+    real = chances[Kind.OBJECT] + chances[Kind.SUMMIT]
+    beliefs = 8 * np.column_stack([chances[Kind.SEABED], real, 1 - chances[Kind.SEABED] - real])
+    everything = np.hstack([summary.T, beliefs])
     _, mean, _, greatest = over_groups(evidence.clusters, *everything.T)
-    return np.hstack(
-        [
-            summary,
-            odds(chances),
-            _pooled(everything, evidence.near, 2.0),
-            _pooled(everything, evidence.column, 1.0),
-            _pooled(beliefs, evidence.near, 10.0),
-            _pooled(beliefs, evidence.confirming, 3.0),
-            mean.T,
-            greatest[-3:].T,
-            evidence.features[:, -KEPT:],
-        ]
-    )
-
-
-#: The last features of the map evidence, on shape and support, which each later look sees again.
-KEPT = 32
+    pooled = [
+        _pooled(everything, evidence.near, 2.0),
+        _pooled(everything, evidence.column, 1.0),
+        _pooled(beliefs, evidence.near, 10.0),
+        _pooled(beliefs, evidence.confirming, 3.0),
+    ]
+    return np.vstack([summary, odds(chances), *pooled, mean, greatest[-3:], evidence.features[-_SEEN_AGAIN:]])
 
 
 def _pooled(values: Array, neighbours: Neighbours, softening: float) -> Array:
-    out = np.zeros_like(values)
-    _pool(values, neighbours.rows, neighbours.distances, softening, out)
-    return out
+    out = np.zeros(values.shape, np.float32)
+    _pool(np.ascontiguousarray(values), neighbours.rows, neighbours.distances, softening, out)
+    return out.T
 
 
 @kernel

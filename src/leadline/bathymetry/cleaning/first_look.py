@@ -7,11 +7,14 @@ import numpy as np
 
 from leadline.bathymetry.cleaning.context import odds
 from leadline.bathymetry.cleaning.groups import over_groups
+from leadline.bathymetry.cleaning.image_filters import window_shares
 from leadline.bathymetry.cleaning.model import Judge, suspects_among
-from leadline.bathymetry.cleaning.records import FAULTS, PASSED, POINT, SUSPECT, Kind
+from leadline.bathymetry.cleaning.records import PASSED, POINT, SUSPECT, VERDICT, Kind
 from leadline.bathymetry.cleaning.swath_evidence import SwathEvidence
 from leadline.bathymetry.cleaning.swath_image import Swath, swaths
-from leadline.bathymetry.cleaning.swath_screen import screen_swath
+from leadline.bathymetry.cleaning.swath_screen import SwathScreen, screen_swath
+from leadline.bathymetry.cleaning.verdicts import is_settled, rejections
+from leadline.model.compiled import kernel
 from leadline.model.reasons import Reason
 from leadline.model.soundings import Array, Soundings
 
@@ -25,6 +28,8 @@ class FirstLook:
     points: Array
     #: `SUSPECT`s.
     suspects: Array
+    #: `VERDICT`s on the plainly false.
+    settled: Array
 
 
 def line_number(name: str) -> int:
@@ -34,48 +39,91 @@ def line_number(name: str) -> int:
 
 def first_look(soundings: Soundings, core: slice, block: int, judge: Judge) -> FirstLook:
     """Look at the rows in `core`; the rest are the halo. Rows are then counted from the core's start."""
-    rows = np.arange(len(soundings), dtype=np.int32) - core.start
-    points = np.zeros(len(soundings), POINT)
-    points["easting"], points["northing"], points["depth"] = (
-        soundings.easting,
-        soundings.northing,
-        soundings.depth,
-    )
-    points["line"] = np.array([line_number(name) for name in soundings.line_names], "u4").take(soundings.line)
-    points["block"], points["row"] = block, rows
-    wanted = ~soundings.rejected & (rows >= 0) & (rows < core.stop - core.start)
-    found = [np.empty(0, SUSPECT)]
+    points = np.empty(len(soundings), POINT)
+    lines = np.array([line_number(name) for name in soundings.line_names], "u4").take(soundings.line)
+    _place(soundings.easting, soundings.northing, soundings.depth, lines, block, core.start, points)
+    points["protected"] = soundings.reason >= Reason.OBJECT
+    wanted = np.zeros(len(soundings), bool)
+    wanted[core] = ~soundings.rejected[core]
+    found = [(np.empty(0, SUSPECT), np.empty(0, VERDICT))]
     for swath in swaths(soundings):
-        seen = swath.rows[swath.valid]
-        down = np.maximum(swath.ray_down, np.float32(0.1) * swath.range)
-        points["lean_east"][seen] = (swath.ray_east / down)[swath.valid]
-        points["lean_north"][seen] = (swath.ray_north / down)[swath.valid]
-        suspects = _suspects(swath, points, judge)
-        suspects = suspects.compress(wanted[suspects["row"] + core.start])
-        wanted[suspects["row"] + core.start] = False
-        points["row"][seen] = PASSED
-        found.append(suspects)
-    return FirstLook(points.compress(wanted), np.concatenate(found))
+        _pass(swath.rows, swath.valid, swath.ray_east, swath.ray_north, swath.ray_down, swath.range, points)
+        suspects, settled = _suspects(swath, points, wanted, core.start, judge)
+        wanted[np.r_[suspects["row"], settled["row"]] + core.start] = False
+        found.append((suspects, settled))
+    return FirstLook(points.compress(wanted), *map(np.concatenate, zip(*found, strict=True)))
 
 
-def _suspects(swath: Swath, points: Array, judge: Judge) -> Array:
+def _screened(swath: Swath, screen: SwathScreen, first_row: int, judge: Judge) -> Array:
+    """The pixels that the screen does not pass."""
+    odd = np.flatnonzero(screen.odd() & swath.valid)
+    chances = judge("swath screen", screen.features(odd), swath.rows.take(odd) - first_row)[1]
+    clear = np.zeros(swath.valid.shape, bool)
+    clear.flat[odd[suspects_among(chances, 0.6)]] = True
+    # Among many plain faults, a sounding that looks fine may only resemble its neighbours.
+    return odd[suspects_among(chances) | (window_shares(clear, odd, ((2, 3),))[0] > 0.45)]
+
+
+def _suspects(
+    swath: Swath, points: Array, wanted: Array, first_row: int, judge: Judge
+) -> tuple[Array, Array]:
     screen = screen_swath(swath)
-    pixels = np.flatnonzero(screen.odd() & swath.valid)
-    named = points["row"].take(swath.rows.take(pixels))
-    chosen = suspects_among(judge("swath screen", screen.features(pixels), named)[1])
-    pixels, named = pixels[chosen], named[chosen]
-    evidence = SwathEvidence(swath, screen, pixels)
-    summary, chances = judge("swath", evidence.features(), named)
-    real = chances[:, Kind.OBJECT] + chances[:, Kind.SUMMIT]
-    size, mean, _, greatest = over_groups(evidence.patches, 8 * chances[:, Kind.SEABED], 8 * real)
-    setting = [
-        evidence.height / evidence.noise,
-        evidence.spacing / evidence.noise,
-        np.log2(evidence.advance / evidence.footprint),
-    ]
-    suspects = np.empty(len(pixels), SUSPECT)
-    suspects[list(POINT.names or ())] = points.take(swath.rows.take(pixels))
-    suspects["ping"], suspects["noise"], suspects["spacing"] = evidence.ping, evidence.noise, evidence.spacing
-    ribbon = 8 * chances[:, len(Kind) + FAULTS.index(Reason.RIBBON)]
-    suspects["evidence"] = np.column_stack([summary, odds(chances), size, *mean, *greatest, *setting, ribbon])
-    return suspects.compress(suspects_among(chances, 0.004))
+    pixels = _screened(swath, screen, first_row, judge)
+    rows, evidence = swath.rows.take(pixels), SwathEvidence(swath, screen, pixels)
+    summary, chances = judge("swath", evidence.features(), rows - first_row)
+    tolerance = screen.tolerance.take(pixels)
+    settled = is_settled(chances, evidence.height, tolerance) & wanted.take(rows) & ~points["protected"][rows]
+    open_cases = np.flatnonzero(suspects_among(chances, 0.005) & ~settled & wanted.take(rows))
+    real = chances[Kind.OBJECT] + chances[Kind.SUMMIT]
+    size, mean, _, greatest = over_groups(evidence.patches, 8 * chances[Kind.SEABED], 8 * real)
+    lengths = np.array([evidence.height, evidence.spacing, tolerance]) / evidence.noise
+    handed_on = np.vstack(
+        [
+            summary,
+            odds(chances),
+            size,
+            mean,
+            greatest,
+            lengths,
+            np.log2(evidence.advance / evidence.footprint),
+        ]
+    )
+    suspects = np.empty(len(open_cases), SUSPECT)
+    suspects[list(POINT.names or ())] = points.take(rows[open_cases])
+    columns = {
+        "row": rows - first_row,
+        "ping": evidence.ping,
+        "noise": evidence.noise,
+        "spacing": evidence.spacing,
+        "tolerance": np.where(np.abs(evidence.height) > tolerance, 0, tolerance),
+        "evidence": handed_on,
+    }
+    for name, values in columns.items():
+        suspects[name] = values.take(open_cases, axis=-1).T
+    return suspects, rejections(rows[settled] - first_row, chances[:, settled])
+
+
+@kernel
+def _place(
+    easting: Array, northing: Array, depth: Array, lines: Array, block: int, first_row: int, points: Array
+) -> None:
+    for row in range(len(points)):
+        point = points[row]
+        point["easting"], point["northing"], point["depth"] = easting[row], northing[row], depth[row]
+        point["lean_east"], point["lean_north"] = 0, 0
+        point["line"], point["block"], point["row"] = lines[row], block, row - first_row
+
+
+@kernel
+def _pass(
+    rows: Array, valid: Array, east: Array, north: Array, down: Array, slant: Array, points: Array
+) -> None:
+    for ping in range(rows.shape[0]):
+        for beam in range(rows.shape[1]):
+            if valid[ping, beam]:
+                point, drop = (
+                    points[rows[ping, beam]],
+                    max(down[ping, beam], np.float32(0.1) * slant[ping, beam]),
+                )
+                point["lean_east"], point["lean_north"] = east[ping, beam] / drop, north[ping, beam] / drop
+                point["row"] = PASSED

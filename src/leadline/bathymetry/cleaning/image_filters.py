@@ -1,5 +1,7 @@
 """Median filters on ping-by-beam images, as comparisons that the processor does eight at a time."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from leadline.model.compiled import kernel
@@ -24,6 +26,14 @@ def spread(residuals: Array, valid: Array, first_step: int = 1, second_step: int
     sizes = median(median(sizes, first_step), second_step)
     sizes *= np.float32(1.45)
     return sizes
+
+
+def calmed(local: Array) -> Array:
+    """A local spread, held near that of the wider area: a dense fault must not pass for its own noise."""
+    wide = median(median(np.ascontiguousarray(local[::4, ::4]), 2), 7) * np.float32(1.6)
+    return np.asarray(
+        np.minimum(local, wide.repeat(4, axis=1).repeat(4, axis=0)[: local.shape[0], : local.shape[1]])
+    )
 
 
 def resolution(depths: Array) -> float:
@@ -109,3 +119,28 @@ def _across(image: Array, step: int, sloping: float, out: Array) -> None:
 def _middles(a: Array, b: Array, c: Array, d: Array, e: Array, out: Array) -> None:
     for beam in range(len(out)):
         out[beam] = _middle(a[beam], b[beam], c[beam], d[beam], e[beam])
+
+
+def window_shares(marked: Array, pixels: Array, shapes: Sequence[tuple[int, int]]) -> Array:
+    """The share that is marked round each pixel, a row for each window's reach in (pings, beams)."""
+    shares = np.empty((len(shapes), len(pixels)), np.float32)
+    _window_shares(marked, pixels, np.array(shapes), shares)
+    return shares
+
+
+@kernel
+def _window_shares(marked: Array, pixels: Array, shapes: Array, out: Array) -> None:
+    pings, beams = marked.shape
+    sums = np.zeros((pings + 1, beams + 1), np.int32)
+    for ping in range(pings):
+        running = 0
+        for beam in range(beams):
+            running += marked[ping, beam]
+            sums[ping + 1, beam + 1] = sums[ping, beam + 1] + running
+    for suspect in range(len(pixels)):
+        ping, beam = divmod(pixels[suspect], beams)
+        for n in range(len(shapes)):
+            top, bottom = max(ping - shapes[n, 0], 0), min(ping + shapes[n, 0] + 1, pings)
+            left, right = max(beam - shapes[n, 1], 0), min(beam + shapes[n, 1] + 1, beams)
+            count = sums[bottom, right] - sums[bottom, left] - sums[top, right] + sums[top, left]
+            out[n, suspect] = count / ((bottom - top) * (right - left))

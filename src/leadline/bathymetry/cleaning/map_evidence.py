@@ -34,7 +34,7 @@ class Suspects:
     pings: Array
     noise: Array
     spacing: Array
-    #: From the screen.
+    #: From the screen, one row a feature.
     evidence: Array
 
 
@@ -54,8 +54,8 @@ class MapEvidence:
 
 def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapEvidence:
     points, spacing, noise = suspects.points, suspects.spacing, suspects.noise
-    own = ground.tree.nearest(points, 12, suspects.lines, 400 * spacing, in_space=False)
-    other = ground.tree.nearest(points, 8, ~suspects.lines, 6 * spacing, in_space=False)
+    own = ground.tree.nearest(points, 10, suspects.lines, 400 * spacing, in_space=False)
+    other = ground.tree.nearest(points, 7, ~suspects.lines, 6 * spacing, in_space=False)
     height = fit_planes(ground.points, own.rows, points, 1, spacing).height
     side = np.copysign(np.float32(1), height)
     tree = PointTree(points, suspects.lines)
@@ -88,7 +88,7 @@ def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapE
             suspects, clusters, side, lift, [misses[0], confirming.distances[:, 0], shape[2], others[0]]
         ),
     ]
-    features = np.hstack([suspects.evidence, np.array(columns, np.float32).T])
+    features = np.vstack([suspects.evidence, *columns], dtype=np.float32)
     return MapEvidence(features, height, near, confirming, column, clusters)
 
 
@@ -122,7 +122,7 @@ def _rays_through(ground: Ground, suspects: Suspects, other: Neighbours, height:
     ):
         points, spacing, line = suspects.points[chosen], suspects.spacing[chosen], ground.lines[guide]
         # Follow that line's rays from the suspect down to the seabed, and once more from where they land.
-        for count in (1, 1, 5):
+        for count in (1, 5):
             drop = ground.points[guide, 2] - points[:, 2]
             landing = points + np.column_stack([*(lean[guide] * drop for lean in ground.leans), drop])
             landed = ground.tree.nearest(landing, count, line, 30 * spacing, in_space=False).rows

@@ -9,6 +9,7 @@ from leadline.bathymetry.cleaning.image_filters import resolution
 from leadline.bathymetry.cleaning.planes import Planes, fit_planes, median_over
 from leadline.bathymetry.cleaning.point_tree import EVERY_LINE, LEAF, Neighbours, PointTree
 from leadline.model.soundings import Array
+from leadline.model.tolerance import least_error
 
 #: The most soundings in a cell at each scale.
 SCALES = (LEAF, 6 * LEAF, 40 * LEAF)
@@ -30,10 +31,13 @@ class MapScreen:
 
     def odd(self) -> Array:
         """Where anything at all stands out. The rest is seabed without further thought."""
-        odd = (self.cell_features[:, 0] < min(500, len(self.cell_features) // 4)).take(self.cell)
+        sheets = self.cell_features[0]
+        odd, off = (sheets < min(500, len(sheets) // 4)).take(self.cell), np.zeros(len(self.cell), bool)
         for height, spread in zip(self.heights, self.spreads, strict=True):
-            odd |= np.abs(height) > 2.4 * spread
-        return np.asarray(odd)
+            size = np.abs(height)
+            odd |= size > 2.4 * spread
+            off |= size > least_error(0.0)
+        return np.asarray(odd & off)
 
     def noise(self, rows: Array) -> Array:
         return self.spreads[0].take(rows)
@@ -48,8 +52,9 @@ class MapScreen:
         lengths = np.vstack(
             [heights, *(spread.take(rows) for spread in self.spreads[1:]), self.spacing(rows)]
         )
-        return np.hstack(
-            [(lengths / self.noise(rows)).T, self.cell_features.take(self.cell.take(rows), axis=0)]
+        noise = self.noise(rows)
+        return np.vstack(
+            [lengths / noise, least_error(0.0) / noise, self.cell_features.take(self.cell.take(rows), axis=1)]
         )
 
 
@@ -79,7 +84,7 @@ class _Cells:
     def spread(self, heights: Array) -> tuple[Array, Array]:
         """Of the heights in each cell, and in the cells round it."""
         sizes = np.abs(heights)
-        own = np.float32(1.45) * sizes[median_over(sizes, self.members)]
+        own = np.float32(1.45) * sizes.take(median_over(sizes, self.members))
         return own, own[median_over(own, self.around.rows)]
 
     def spacing(self) -> Array:
@@ -101,25 +106,33 @@ def screen_map(points: Array, tree: PointTree) -> MapScreen:
     )
     spacing = np.maximum(spacing, np.float32(1e-3))
     floor = np.maximum(0.4 * resolution(points[:, 2]), 0.004 * spacing).astype("f4")
-    own_noise, noise = finest.spread(heights[0])
-    noise = np.maximum(np.float32(1.2) * noise, floor)
+    own_noise, unrest = finest.spread(heights[0])
+    broadest, first = scales[-1], finest.members[:, 0]
+
+    def calmed(local: Array, height: Array) -> Array:
+        """Held near the spread of the wider area: a dense fault must not pass for its own noise."""
+        return np.asarray(
+            np.minimum(local, np.float32(1.6) * broadest.spread(height)[1][broadest.of_sounding[first]])
+        )
+
+    noise = np.maximum(np.float32(1.2) * calmed(unrest, heights[0]), floor)
     spreads = [np.repeat(noise, finest.sizes)]
     for cells, height in zip(scales, heights[1:], strict=True):
-        spreads.append(np.maximum(np.repeat(cells.spread(height)[1], cells.sizes), spreads[0]))
+        spread = calmed(cells.spread(height)[1][cells.of_sounding[first]], height)
+        spreads.append(np.repeat(np.maximum(spread, noise), finest.sizes))
     planes = finest.planes
     features = [
         _sheet_sizes(finest, noise),
         finest.sizes,
         own_noise / noise,
+        unrest / noise,
         np.abs(planes.height) / noise,
         planes.misfit / noise,
         4 * planes.lopsided,
         4 * np.hypot(planes.east_slope, planes.north_slope),
         4 * np.hypot(own.east_slope, own.north_slope),
     ]
-    return MapScreen(
-        tuple(heights), tuple(spreads), finest.of_sounding, spacing, np.array(features, "f4").T.copy()
-    )
+    return MapScreen(tuple(heights), tuple(spreads), finest.of_sounding, spacing, np.array(features, "f4"))
 
 
 def _sheet_sizes(cells: _Cells, noise: Array) -> Array:

@@ -10,7 +10,7 @@ from leadline.model.soundings import Array
 
 SHIPPED = Path(__file__).with_name("cleaner.npz")
 
-#: Runs the network of a name on rows of features, for its summaries and class probabilities.
+#: Runs the network of a name on features (one column a sounding), for its summaries and class probabilities.
 #: The last argument is the `row` of each sounding, by which training looks up the truth.
 Judge = Callable[[str, Array, Array], tuple[Array, Array]]
 
@@ -26,4 +26,4 @@ def shipped_judge() -> Judge:
 
 def suspects_among(chances: Array, doubt: float = 0.02) -> Array:
     """Which soundings have more than this chance of being anything but seabed."""
-    return chances[:, Kind.SEABED] < 1 - doubt
+    return chances[Kind.SEABED] < 1 - doubt

@@ -22,12 +22,24 @@ _PLACE = [
     ("line", "u4"),
     ("block", "i4"),
     ("row", "i4"),
+    # Came marked as an object or as doubtful, and so is never rejected.
+    ("protected", "?"),
 ]
 POINT = np.dtype(_PLACE)
 #: A sounding that the screen of its swath did not pass, with what the swath says of it.
 SUSPECT = np.dtype(
-    [*_PLACE, ("ping", "i4"), ("noise", "f4"), ("spacing", "f4"), ("evidence", "f4", SUMMARY + 12)]
+    [
+        *_PLACE,
+        ("ping", "i4"),
+        ("noise", "f4"),
+        ("spacing", "f4"),
+        # How far from the seabed it must be on the map to be an error; 0 if it is that far in its swath.
+        ("tolerance", "f4"),
+        ("evidence", "f4", SUMMARY + 12),
+    ]
 )
+#: The score is the probability that the sounding is false.
+VERDICT = np.dtype([("row", "i4"), ("score", "f4"), ("reason", "u1")])
 
 
 class Kind(IntEnum):
@@ -35,7 +47,7 @@ class Kind(IntEnum):
 
     SEABED = 0
     OBJECT = 1
-    #: The least depth of an object.
+    #: The least depth of an object, or one of the few soundings next below it.
     SUMMIT = 2
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from leadline.bathymetry.cleaning.groups import join, number_groups, over_groups
-from leadline.bathymetry.cleaning.image_filters import median
+from leadline.bathymetry.cleaning.image_filters import median, window_shares
 from leadline.bathymetry.cleaning.swath_image import Swath
 from leadline.bathymetry.cleaning.swath_screen import SwathScreen
 from leadline.model.compiled import kernel
@@ -35,12 +35,14 @@ class SwathEvidence:
 
     def features(self) -> Array:
         swath, screen, pixels, noise = self._swath, self._screen, self._pixels, self.noise
-        around = np.empty((len(pixels), len(_AROUND) + 8), np.float32)
+        around = np.empty((len(pixels), len(_AROUND) + 7), np.float32)
         images = swath.depth, swath.east, swath.north, swath.range, swath.valid, *screen.slopes
         _look_around(*images, pixels, _AROUND, noise, self.footprint, around)
         altitude = np.maximum(np.abs(swath.ray_down.take(pixels) + self.height), noise)
         across = np.hypot(swath.ray_east.take(pixels), swath.ray_north.take(pixels))
-        first_return = median(swath.range, 1).min(axis=1)[self.ping]
+        # Side lobes hear the nearest true seabed, so nearer suspects do not count.
+        trusted = swath.valid & ~self._suspect
+        first_return = np.where(trusted, swath.range, swath.range.max()).min(axis=1)[self.ping]
         slant = swath.range.take(pixels)
         setting = [
             self.height / noise,
@@ -51,10 +53,11 @@ class SwathEvidence:
             np.log2(self.advance / self.footprint),
             4 * across / slant,
             (slant - first_return) / noise,
+            (slant - swath.range.min(axis=1)[self.ping]) / noise,
             *(slope.take(pixels) / noise for slope in screen.slopes),
         ]
         columns = [*setting, *self._bridges, *self._crowding(), *self._patch_features(around)]
-        return np.hstack([screen.features(pixels), around, np.array(columns, np.float32).T])
+        return np.vstack([screen.features(pixels), around.T, np.array(columns, np.float32)])
 
     def _spacings(self) -> tuple[Array, Array]:
         """The usual distance from ping to ping, and from beam to beam, near each suspect."""
@@ -91,10 +94,8 @@ class SwathEvidence:
     def _crowding(self) -> list[Array]:
         """The share of suspects in windows of several shapes, and of holes in one."""
         shapes = ((2, 2), (0, 6), (0, 40), (6, 0), (30, 0), (6, 6), (20, 20))
-        shares = np.empty((len(shapes) + 1, len(self._pixels)), np.float32)
-        _window_shares(self._suspect, self._pixels, np.array(shapes), shares[:-1])
-        _window_shares(~self._swath.valid, self._pixels, np.array([(2, 2)]), shares[-1:])
-        return list(8 * shares)
+        holes = window_shares(~self._swath.valid, self._pixels, ((2, 2),))
+        return [*(8 * window_shares(self._suspect, self._pixels, shapes)), *(8 * holes)]
 
     def _patches(self) -> Array:
         """Suspects that touch in the image at about the same height."""
@@ -118,7 +119,7 @@ class SwathEvidence:
             np.minimum(axis - least[n], greatest[n] - axis) for n, axis in enumerate((self.ping, self.beam))
         ]
         shape = [size, pings, beams, 4 * size / (pings * beams), size / pings, *within]
-        return [*shape, mean[2], least[2], greatest[2], *mean[3:], around[:, -1]]
+        return [*shape, mean[2], least[2], greatest[2], *mean[3:]]
 
 
 @kernel
@@ -130,7 +131,7 @@ def _walk(depth: Array, trusted: Array, pixels: Array, gaps: Array, drops: Array
         for suspect in range(len(pixels)):
             ping, beam = divmod(pixels[suspect], beams)
             gaps[way, suspect], drops[way, suspect] = 1000, 0
-            for gap in range(1, 81):
+            for gap in range(1, 61):
                 row, column = ping + gap * onward, beam + gap * sideways
                 if not (0 <= row < pings and 0 <= column < beams):
                     break
@@ -165,10 +166,9 @@ def _look_around(
             rise = (row - ping) * along[ping, beam] + (column - beam) * across[ping, beam]
             out[suspect, n] = (depth[row, column] - here - rise) * unit
         # On the face of a pile or a wall, the next beams land at one place on the map.
-        plan, space, alike = 1e9, 1e9, 0
-        for column in range(max(beam - 10, 0), min(beam + 11, beams)):
+        plan, space = 1e9, 1e9
+        for column in range(max(beam - 3, 0), min(beam + 4, beams)):
             if column != beam and valid[ping, column]:
-                alike += abs(slant[ping, column] - slant[ping, beam]) * unit < 4
                 flat = (east[ping, column] - east[ping, beam]) ** 2 + (
                     north[ping, column] - north[ping, beam]
                 ) ** 2
@@ -177,36 +177,17 @@ def _look_around(
         behind, ahead = _mirror(ping - 1, pings), _mirror(ping + 1, pings)
         out[suspect, first] = 8 * math.sqrt(plan) / footprint[suspect]
         out[suspect, first + 1] = 4 * math.sqrt(space) / footprint[suspect]
-        out[suspect, first + 2] = alike
-        out[suspect, first + 3] = abs(slant[ping, left] + slant[ping, right] - 2 * slant[ping, beam]) * unit
-        out[suspect, first + 4] = abs(depth[behind, beam] + depth[ahead, beam] - 2 * here) * unit
+        out[suspect, first + 2] = abs(slant[ping, left] + slant[ping, right] - 2 * slant[ping, beam]) * unit
+        out[suspect, first + 3] = abs(depth[behind, beam] + depth[ahead, beam] - 2 * here) * unit
         nearer = min(abs(slant[ping, left] - slant[ping, beam]), abs(slant[ping, right] - slant[ping, beam]))
-        out[suspect, first + 5] = nearer * unit
-        out[suspect, first + 6] = min(abs(depth[behind, beam] - here), abs(depth[ahead, beam] - here)) * unit
-        out[suspect, first + 7] = min(ping, pings - 1 - ping, 8)
+        out[suspect, first + 4] = nearer * unit
+        out[suspect, first + 5] = min(abs(depth[behind, beam] - here), abs(depth[ahead, beam] - here)) * unit
+        out[suspect, first + 6] = min(ping, pings - 1 - ping, 8)
 
 
 @kernel
 def _mirror(index: int, count: int) -> int:
     return min(abs(index), 2 * (count - 1) - index)
-
-
-@kernel
-def _window_shares(marked: Array, pixels: Array, shapes: Array, out: Array) -> None:
-    pings, beams = marked.shape
-    sums = np.zeros((pings + 1, beams + 1), np.int32)
-    for ping in range(pings):
-        running = 0
-        for beam in range(beams):
-            running += marked[ping, beam]
-            sums[ping + 1, beam + 1] = sums[ping, beam + 1] + running
-    for suspect in range(len(pixels)):
-        ping, beam = divmod(pixels[suspect], beams)
-        for n in range(len(shapes)):
-            top, bottom = max(ping - shapes[n, 0], 0), min(ping + shapes[n, 0] + 1, pings)
-            left, right = max(beam - shapes[n, 1], 0), min(beam + shapes[n, 1] + 1, beams)
-            count = sums[bottom, right] - sums[bottom, left] - sums[top, right] + sums[top, left]
-            out[n, suspect] = count / ((bottom - top) * (right - left))
 
 
 @kernel

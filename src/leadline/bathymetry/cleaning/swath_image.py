@@ -38,7 +38,8 @@ class Swath:
 def swaths(soundings: Soundings) -> Iterator[Swath]:
     """A swath for each head that has enough pings and beams."""
     ping = soundings.ping
-    if not soundings.in_ping_order or ping is None or not len(soundings):
+    # Rays need to know which way is down.
+    if not soundings.in_ping_order or soundings.sign_assumed or ping is None or not len(soundings):
         return
     starts = np.flatnonzero(np.r_[True, ping[1:] != ping[:-1]])
     sizes = np.diff(starts, append=len(ping))
@@ -77,14 +78,31 @@ def _swath(soundings: Soundings, rows: Array, valid: Array) -> Swath:
     depth = image(soundings.depth)
     east = image(soundings.easting - soundings.easting[first])
     north = image(soundings.northing - soundings.northing[first])
-    if soundings.ray_down is None or soundings.ray_east is None or soundings.ray_north is None:
-        return Swath(rows, valid, depth, east, north, *_guess_rays(east, north, depth))
-    rays = image(soundings.ray_east), image(soundings.ray_north), image(soundings.ray_down)
+    columns = soundings.columns()
+    if "ray_down" in columns:
+        rays = image(columns["ray_east"]), image(columns["ray_north"]), image(columns["ray_down"])
+    elif all(
+        name in columns and np.isfinite(columns[name].take(rows[valid])).all()
+        for name in ("beam_angle", "range")
+    ):
+        rays = _rays_from_angles(
+            east, north, np.radians(image(columns["beam_angle"])), image(columns["range"])
+        )
+    else:
+        rays = _guess_rays(east, north, depth)
     return Swath(rows, valid, depth, east, north, *rays)
 
 
+def _rays_from_angles(east: Array, north: Array, angle: Array, slant: Array) -> tuple[Array, Array, Array]:
+    """Each ping's starboard is the direction in which its soundings move as their angle grows."""
+    across = slant * np.sin(angle)
+    centred = across - across.mean(axis=1, keepdims=True)
+    bearing = np.arctan2((centred * east).sum(axis=1), (centred * north).sum(axis=1))[:, None]
+    return across * np.sin(bearing), across * np.cos(bearing), slant * np.cos(angle)
+
+
 def _guess_rays(east: Array, north: Array, depth: Array) -> tuple[Array, Array, Array]:
-    """For tables, which do not say where the sonar was: at the surface, above the middle of the ping."""
+    """With nothing to say where the sonar was: at the surface, above the middle of the ping."""
     middle = slice(max(east.shape[1] // 2 - 4, 0), east.shape[1] // 2 + 5)
     sonar_east, sonar_north = (np.median(axis[:, middle], axis=1, keepdims=True) for axis in (east, north))
     return east - sonar_east, north - sonar_north, depth

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from leadline.bathymetry.cleaning.groups import join, number_groups
-from leadline.bathymetry.cleaning.image_filters import median, resolution, spread
+from leadline.bathymetry.cleaning.image_filters import calmed, median, resolution, spread
 from leadline.bathymetry.cleaning.swath_image import Swath
 from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
+from leadline.model.tolerance import least_error
 
 #: The step, in standard deviations, that parts two soundings.
 JUMP = 2.3
@@ -26,6 +27,12 @@ class SwathScreen:
 
     #: The noise and fine roughness of the seabed, as a standard deviation.
     noise: Array
+    #: The same just round the sounding, where a dense fault raises it.
+    unrest: Array
+    #: The least height that is an error.
+    tolerance: Array
+    #: How many of eight beams nearby have the same range, as on the arc of a side lobe.
+    alike: Array
     #: The height above the four neighbours.
     proud: Array
     slopes: tuple[Array, Array]
@@ -44,29 +51,35 @@ class SwathScreen:
 
     def odd(self) -> Array:
         """Where anything at all stands out. The rest is seabed without further thought."""
-        _, near, broad, _ = self.heights
-        odd = np.abs(self.proud) > 2.5 * self.noise
-        odd |= np.abs(near) > 2.5 * self.relief[0]
-        odd |= np.abs(broad) > 2.5 * self.relief[1]
-        return np.asarray(odd | (self.sheet < min(5000, odd.size // 3)) | (self.cliff > 0.12))
+        proud, (_, near, broad, broadest) = np.abs(self.proud), (np.abs(height) for height in self.heights)
+        odd = (proud > 2.5 * self.noise) | (near > 2.5 * self.relief[0]) | (broad > 2.5 * self.relief[1])
+        odd |= (self.sheet < min(5000, odd.size // 3)) | (self.cliff > 0.12)
+        odd |= (self.alike > 4) & (np.maximum(broad, broadest) > 3 * self.noise)
+        return np.asarray(
+            odd & (np.maximum(np.maximum(2 * proud, near), np.maximum(broad, broadest)) > self.tolerance)
+        )
 
     def features(self, pixels: Array) -> Array:
+        """One row a feature."""
         beams = self.noise.shape[1]
-        ahead, right = (jump.take(pixels) for jump in self.jumps)
-        behind = self.jumps[0].take(np.where(pixels < beams, pixels, pixels - beams))
         beam = pixels % beams
-        left = self.jumps[1].take(pixels - (beam > 0))
-        lengths = [
-            image.take(pixels) for image in (self.proud, *self.heights, *self.relief, *self.jump_noise)
-        ]
-        features = np.empty((len(pixels), 17), np.float32)
-        features.T[:13] = np.array([ahead, right, behind, left, *lengths]) / self.noise.take(pixels)
-        features.T[13:16] = (
-            np.minimum(self.sheet.take(pixels), 2e4),
-            self.mound.take(pixels),
-            self.cliff.take(pixels),
+        lengths = (
+            *self.jumps,
+            self.proud,
+            *self.heights,
+            *self.relief,
+            *self.jump_noise,
+            self.unrest,
+            self.tolerance,
         )
-        features.T[16] = np.minimum(np.minimum(beam, beams - 1 - beam), 40)
+        images = *lengths, self.sheet, self.mound, self.cliff, self.alike
+        features = np.empty((len(images) + 3, len(pixels)), np.float32)
+        features[0] = self.jumps[0].take(np.where(pixels < beams, pixels, pixels - beams))
+        features[1] = self.jumps[1].take(pixels - (beam > 0))
+        for row, image in enumerate(images, 2):
+            features[row] = image.take(pixels)
+        features[: 2 + len(lengths)] /= self.noise.take(pixels)
+        features[-1] = np.minimum(np.minimum(beam, beams - 1 - beam), 40)
         return features
 
 
@@ -78,17 +91,34 @@ def screen_swath(swath: Swath) -> SwathScreen:
     steps = _steps(depth, 0), _steps(depth, 1)
     slopes = median(steps[0], 1), median(steps[1], 1)
     jumps = steps[0] - slopes[0], steps[1] - slopes[1]
-    along, across = (np.maximum(spread(jump, valid), floor) for jump in jumps)
+    along, across = (np.maximum(calmed(spread(jump, valid)), floor) for jump in jumps)
     proud, links = np.empty_like(depth), np.empty(depth.shape, np.uint8)
     _compare_neighbours(*jumps, along, across, proud, links)
-    noise = np.maximum(spread(proud, valid), floor)
+    unrest = np.maximum(spread(proud, valid), floor)
+    noise, alike = np.maximum(calmed(unrest), floor), np.zeros(depth.shape, np.float32)
+    _count_alike(
+        swath.range, 2.5 * noise * swath.range / np.maximum(swath.ray_down, 0.2 * swath.range), alike
+    )
     surface, heights = depth, []
     for step in (1, 3, 9, 27):
         surface = median(surface, step, sloping=True)
         heights.append(surface - depth)
-    near, broad = (np.maximum(spread(height, valid, 3, 11), noise) for height in heights[1:3])
+    near, broad = (np.maximum(calmed(spread(height, valid, 3, 11)), noise) for height in heights[1:3])
     groups = _sheets_and_mounds(heights[2], heights[3], noise, links)
-    return SwathScreen(noise, proud, slopes, jumps, (along, across), tuple(heights), (near, broad), *groups)
+    tolerance = least_error(swath.ray_down)
+    return SwathScreen(
+        noise,
+        unrest,
+        tolerance,
+        alike,
+        proud,
+        slopes,
+        jumps,
+        (along, across),
+        tuple(heights),
+        (near, broad),
+        *groups,
+    )
 
 
 def _steps(depth: Array, axis: int) -> Array:
@@ -119,6 +149,17 @@ def _compare_neighbours(
             links[ping, beam] = onward + 2 * sideways
 
 
+@kernel
+def _count_alike(slant: Array, within: Array, alike: Array) -> None:
+    for ping in range(len(slant)):
+        for lag in (2, 5, 9, 16):
+            here, there, limit = slant[ping], slant[ping, lag:], within[ping]
+            for shift in (0, lag):
+                counts = alike[ping, shift:]
+                for beam in range(len(there)):
+                    counts[beam] += abs(there[beam] - here[beam]) < limit[beam]
+
+
 def _sheets_and_mounds(
     broad: Array, broadest: Array, noise: Array, links: Array
 ) -> tuple[Array, Array, Array]:
@@ -131,7 +172,7 @@ def _sheets_and_mounds(
     tallies = np.zeros((int(mounds.max()) + 1, 3), np.float32)
     _tally_rims(mounds, links, side, height, shape[1], tallies)
     size, rim, cliffs = tallies.T
-    sheet = np.bincount(sheets).astype(np.float32).take(sheets).reshape(shape)
+    sheet = np.minimum(np.bincount(sheets), 20_000).astype(np.float32).take(sheets).reshape(shape)
     return sheet, size.take(mounds).reshape(shape), (cliffs / np.maximum(rim, 1)).take(mounds).reshape(shape)
 
 

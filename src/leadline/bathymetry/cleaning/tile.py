@@ -13,6 +13,7 @@ from leadline.bathymetry.cleaning.model import Judge, suspects_among
 from leadline.bathymetry.cleaning.point_tree import PointTree, line_bit
 from leadline.bathymetry.cleaning.records import PASSED
 from leadline.model.soundings import Array
+from leadline.model.tolerance import least_error
 
 #: Each look takes in what the one before made of the neighbours.
 LOOKS = ("map", "context", "wider context")
@@ -28,6 +29,11 @@ class Case:
     records: Array
     suspects: Suspects
     evidence: MapEvidence
+
+    @property
+    def tolerance(self) -> Array:
+        """How far from the seabed on the map a suspect must be to be an error. A bare depth is no altitude."""
+        return self.records["tolerance"] if self.family == "ordered" else least_error(0.0)
 
     def chances(self, judge: Judge) -> Array:
         """For each suspect, the probability of each `Kind` and fault."""
@@ -75,7 +81,7 @@ class Tile:
         )
         ordered, (rows, *bare) = self._suspects, self._bare
         for family, records, about in (
-            ("ordered", ordered, [ordered[name] for name in ("ping", "noise", "spacing", "evidence")]),
+            ("ordered", ordered, [ordered[name].T for name in ("ping", "noise", "spacing", "evidence")]),
             ("bare", self._points.take(rows), [np.zeros(len(rows), "i4"), *bare]),
         ):
             if len(records):
@@ -111,8 +117,10 @@ class Tile:
                 judge("map screen", features, self._points["row"].take(rows.take(odd)))[1]
             )
             odd = odd[chosen]
-            found.append((rows[odd], screen.noise(odd), screen.spacing(odd), features[chosen]))
-        return [np.concatenate(column) for column in zip(*found, strict=True)] or [np.empty(0, np.intp)]
+            found.append((rows[odd], screen.noise(odd), screen.spacing(odd), features[:, chosen]))
+        return [np.concatenate(column, axis=-1) for column in zip(*found, strict=True)] or [
+            np.empty(0, np.intp)
+        ]
 
 
 def _distinct(numbers: Array) -> Array:

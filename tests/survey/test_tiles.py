@@ -1,0 +1,21 @@
+import numpy as np
+
+from leadline.survey.point_index import PARCEL
+from leadline.survey.tiles import TILE_SOUNDINGS, plan_tiles
+
+
+def test_every_place_is_in_one_tile_and_no_tile_is_crowded():
+    random = np.random.default_rng(0)
+    east, north = random.normal(size=(2, 9000)) * random.choice([1, 3000], 9000)
+    tiles = plan_tiles(east, north)
+    anywhere = random.normal(size=(2, 500)) * 1e5
+    assert (sum(tile.core.holds(*np.hstack([anywhere, [east, north]])) for tile in tiles) == 1).all()
+    assert (
+        max(tile.core.grown(tile.halo).holds(east, north).sum() for tile in tiles) * PARCEL
+        <= 2 * TILE_SOUNDINGS
+    )
+
+
+def test_distant_sites_get_their_own_tiles_and_a_moored_ship_gets_one():
+    assert len(plan_tiles(np.array([0, 10, 9e5, 9e5 + 10]), np.zeros(4))) == 2
+    assert len(plan_tiles(np.zeros(5000), np.zeros(5000))) == 1
