@@ -72,11 +72,13 @@ def with_more(easting, northing):
     [
         ([5e5], [4e6]),
         ([2000, -9e6, 30, 7e4], [20, 1e6, 8e5, -7e4]),
+        np.random.default_rng(1).uniform(1e4, 1e6, (2, 60)),
         (3e5 + np.arange(400) * 0.1, 2e6 + np.arange(400) * 0.07),  # A whole ping.
     ],
 )
 def test_wild_positions_are_left_out_with_a_warning(caplog, easting, northing):
     result = grid(with_more(easting, northing))
+    assert result.cell == 1
     assert result.window.box == pytest.approx((0, 0, 40, 40), abs=1)
     assert np.nanmax(np.abs(errors(result))) < 0.2
     assert f"far from the rest: {len(easting)} sounding" in caplog.text
@@ -99,6 +101,11 @@ def test_a_grid_past_the_limit_is_refused_with_a_cell_that_works(tmp_path):
     assert grid(rows, output).grid.cell == 2
     with pytest.raises(OptionError, match="name an output file"):
         grid(rows, cell=2)
+
+
+def test_a_cell_far_too_fine_for_the_soundings_is_refused(tmp_path):
+    with pytest.raises(OptionError, match="over the limit"):
+        grid(soundings(*scattered(side=1000, density=0.02)), tmp_path / "depth.tif", cell=0.01)
 
 
 @pytest.mark.parametrize("cell", [0, -1, float("nan"), float("inf"), 1e-9])

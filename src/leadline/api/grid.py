@@ -84,7 +84,7 @@ def grid(
             return surface.whole(threads, progress)
         with whole_or_nothing(path) as partial:
             summary = write_grid(partial, surface, threads, progress)
-    return Gridded(path, len(surface.index) - surface.coverage.wild, summary)
+    return Gridded(path, surface.coverage.soundings, summary)
 
 
 def _checked(path: Path) -> Path:

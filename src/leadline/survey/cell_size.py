@@ -29,6 +29,8 @@ def choose_cell(index: PointIndex, least: float = 0.0) -> float:
     places = np.array([sample["easting"], sample["northing"]])
     low, high = np.quantile(places, [0.05, 0.95], axis=1, method="nearest")
     span = float((high - low).max())
+    # Wild positions would each count as a patch that no size can fill.
+    places = places[:, ((low - span <= places.T) & (high + span >= places.T)).all(axis=1)]
     for cell in ROUND_SIZES:
         if cell < least:
             continue

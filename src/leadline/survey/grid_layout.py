@@ -10,8 +10,10 @@ from leadline.model.grid import TILE, Window
 from leadline.model.soundings import Array
 from leadline.survey.point_index import PointIndex
 
-#: Of cells: along a side, in the whole rectangle, and in the tiles that hold soundings.
-MOST_ALONG, MOST_IN_EXTENT, MOST_COVERED = 10**7, 5 * 10**10, 4 * 10**9
+#: Of cells: along a side, and in the whole rectangle.
+MOST_ALONG, MOST_IN_EXTENT = 10**7, 5 * 10**10
+#: Of cells in the tiles that hold soundings, which is what takes time: so many, and more for each sounding.
+_MOST_COVERED, _MOST_A_SOUNDING = 2 * 10**8, 500
 
 #: Apart from the survey, so few soundings are a slip. So is any thin row of them (a ping, or one spot)
 #: that is this many metres away. Together they are never more than this share of the survey.
@@ -26,6 +28,7 @@ class Coverage:
     cell: float
     #: West, south, east and north, as four rows of cell numbers, all inclusive.
     boxes: Array
+    soundings: int
     wild: int
     #: Easting and northing of one wild sounding.
     wild_example: tuple[float, float] | None
@@ -37,11 +40,17 @@ class Coverage:
         return Window(self.cell, west, north, east - west, north - south)
 
     @property
+    def most_covered(self) -> int:
+        return _MOST_COVERED + _MOST_A_SOUNDING * self.soundings
+
+    @property
     def fits(self) -> bool:
         _, _, _, width, height = self.window
         covered = self.boxes.shape[1] * TILE**2
         return (
-            max(width, height) <= MOST_ALONG and width * height <= MOST_IN_EXTENT and covered <= MOST_COVERED
+            max(width, height) <= MOST_ALONG
+            and width * height <= MOST_IN_EXTENT
+            and covered <= self.most_covered
         )
 
     def tiles(self) -> set[tuple[int, int]]:
@@ -62,7 +71,9 @@ def find_coverage(index: PointIndex, cell: float) -> Coverage:
     boxes, counts = index.clusters(TILE * cell)
     wild = _wild(index, boxes, counts, cell)
     example = tuple(boxes[:2, wild.argmax()].tolist()) if wild.any() else None
-    return Coverage(cell, cell_number(boxes[:, ~wild], cell), int(counts[wild].sum()), example)
+    return Coverage(
+        cell, cell_number(boxes[:, ~wild], cell), int(counts[~wild].sum()), int(counts[wild].sum()), example
+    )
 
 
 def _wild(index: PointIndex, boxes: Array, counts: Array, cell: float) -> Array:

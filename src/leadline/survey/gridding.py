@@ -16,7 +16,7 @@ from leadline.model.grid import Grid, Window, in_quadrants
 from leadline.model.progress import Progress
 from leadline.model.soundings import Array, Soundings
 from leadline.survey.cell_size import ROUND_SIZES, choose_cell
-from leadline.survey.grid_layout import MOST_ALONG, MOST_COVERED, MOST_IN_EXTENT, Coverage, find_coverage
+from leadline.survey.grid_layout import MOST_ALONG, MOST_IN_EXTENT, Coverage, find_coverage
 from leadline.survey.inputs import Inputs
 from leadline.survey.point_index import BlockKey, PointIndex
 from leadline.survey.workers import in_order
@@ -198,7 +198,7 @@ def _fitted(name: str, index: PointIndex, cell: float, may_grow: bool) -> Covera
     fitting = next((trial for trial in larger if trial.fits), None)
     problem = (
         f"{name}: at {cell:g} m the grid would be {width:,} by {height:,} cells, over the limit "
-        f"({MOST_IN_EXTENT:,} in its extent, {MOST_COVERED:,} near soundings)"
+        f"({MOST_IN_EXTENT:,} in its extent, {coverage.most_covered:,} near soundings)"
     )
     if fitting is None:
         raise InputError(f"{problem}; check the positions and their CRS")

@@ -94,7 +94,7 @@ def _setting(table: Array, starts: Array, counts: Array, window: Window) -> _Set
     # The floor is for depths rounded in the file, which can show no noise at all.
     noise = np.where(np.isnan(noise), allowed / TO_95, np.maximum(noise, allowed / 50))
     # The more soundings, the higher the highest stands by noise alone.
-    tail = np.sqrt(2 * np.log(25 * np.maximum(counts, 8), dtype="f4"))
+    tail = np.sqrt(3 * np.log(4 * np.maximum(counts, 8), dtype="f4"))
     clearance = np.maximum(_CLEAR_TVU * allowed, tail * np.fmin(noise, quiet))
     # Strays under the seabed show how noisy the place is, and so how many above it could agree by chance.
     strays = np.zeros(len(counts), "f4")

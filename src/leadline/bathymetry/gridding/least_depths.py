@@ -18,9 +18,6 @@ from leadline.bathymetry.gridding.standards import TO_95
 from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
 
-#: Noise seldom lifts two soundings together, so a pair need only this share of the clearance between them.
-_SHARED = 0.75
-
 
 def honour_least_depths(
     table: Array, starts: Array, width: int, noise: Array, clearance: Array, needed: Array, nodes: Array
@@ -47,7 +44,7 @@ def _designate(
         top, summit, pit, pit_depth = -1, math.inf, -1, -math.inf
         for row in range(np.int64(starts[node]), np.int64(starts[node + 1])):
             here = table[row, DEPTH]
-            if here < least - _SHARED * clearance[node] and here < summit:
+            if here < least - clearance[node] and here < summit:
                 top, summit = row, here
             if table[row, STANDING] >= DESIGNATED and here < least:
                 rows[node], least = row, here
@@ -62,7 +59,7 @@ def _designate(
                 shoalest, deepest = min(shoalest, beside), max(deepest, beside)
         # On a slope or beside a wall the next node already shows the depth; on a summit none does.
         height = min(shoalest, least) - summit
-        if height > _SHARED * clearance[node] and _is_supported(
+        if height > clearance[node] and _is_supported(
             table, starts, width, node, top, height, clearance[node], needed[node]
         ):
             rows[node] = top
@@ -86,8 +83,8 @@ def _is_supported(
     drop = clearance
     if table[top, STANDING] != UNCHECKED:
         needed, drop = 2.0, max(clearance, height * 0.8)
-    # The seabed itself lends no support, and the lower the summit, the higher its companions must stand.
-    support, drop = 0.0, min(drop, height - clearance / 2, 2 * (height - _SHARED * clearance))
+    # The soundings on the seabed itself lend no support.
+    support, drop = 0.0, min(drop, height - clearance / 2)
     for near in range(9):
         down, across = near // 3 - 1, near % 3 - 1
         cell = node + down * width + across
