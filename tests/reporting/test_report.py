@@ -102,6 +102,14 @@ def test_both_profiles_show_the_shoal_above_the_seabed(page):
         assert float(y) + 100 < min(map(float, re.findall(r" ([\d.]+)h", seabed["d"])))
 
 
+@pytest.mark.parametrize(("spacing", "least", "most"), [(0.1, 2, 15), (5, 50, 100)])
+def test_a_profile_is_as_long_as_its_soundings_need(spacing, least, most):
+    easting, northing = (axis.ravel() * spacing for axis in np.mgrid[-150:150, -150:150])
+    evidence = Evidence([DoubtfulPlace(0, 0, 400, 2, 1, 1, ("line",), 0.5, 0.1)], 0)
+    evidence.add(soundings(easting, northing, 402))
+    assert least < evidence.sections[0].reach < most
+
+
 def test_the_page_stays_small_on_a_large_survey(tmp_path):
     page = report(tmp_path, [place(*spot) for spot in np.ndindex(40, 40)], density=200, rows=2000)
     assert page.size < 1_500_000

@@ -12,6 +12,7 @@ PROFILED_PLACES = 12
 _MOST_ON_MAP = 150_000
 #: Of each verdict.
 _MOST_IN_PROFILE = 1200
+_ENOUGH = 600
 
 KEPT, REJECTED, OBJECT, DOUBTFUL = range(4)
 
@@ -24,18 +25,21 @@ _UNPLACED = [Reason.NO_DETECTION.value, Reason.BAD_POSITION.value]
 class Section:
     """The soundings in two narrow strips through a place: west to east, and south to north."""
 
-    def __init__(self, place: DoubtfulPlace) -> None:
+    def __init__(self, place: DoubtfulPlace, reach: float) -> None:
         self.place = place
         #: Half the length and half the width of a strip, in metres.
-        self.reach = max(2 * place.radius, 1.5 * abs(place.height), 0.2 * abs(place.least_depth), 2.0)
+        self.reach = reach
         self.half_width = self.reach / 8
         self.strips = [np.empty(0, _DOT), np.empty(0, _DOT)]
 
-    def add(self, soundings: Soundings) -> None:
+    def add(self, soundings: Soundings) -> Soundings:
+        """Take what lies in the strips, and return all that is within reach."""
         place, reach = self.place, self.reach
         rows = np.flatnonzero(
             (soundings.easting > place.easting - reach) & (soundings.easting < place.easting + reach)
         )
+        if not len(rows):
+            return soundings[:0]
         rows = rows[np.abs(soundings.northing[rows] - place.northing) < reach]
         near = soundings[
             rows[~np.isin(soundings.reason[rows], _UNPLACED) & np.isfinite(soundings.depth[rows])]
@@ -57,11 +61,19 @@ class Section:
             self.strips[axis] = np.concatenate(
                 [held[held["verdict"] == kind][:_MOST_IN_PROFILE] for kind in range(4)]
             )
+        return near
+
+
+def _nested_sections(place: DoubtfulPlace) -> list[Section]:
+    """Widest first. Depth hints at how far apart soundings lie, but not in a mountain lake or from an AUV."""
+    least, reach = max(2 * place.radius, 1.5 * abs(place.height), 2.0), 0.2 * abs(place.least_depth)
+    reaches = {max(reach / 3**step, least) for step in range(4)}
+    return [Section(place, reach) for reach in sorted(reaches, reverse=True)]
 
 
 class Evidence:
     def __init__(self, places: Sequence[DoubtfulPlace], rejected: int) -> None:
-        self.sections = [Section(place) for place in places[:PROFILED_PLACES]]
+        self._nests = [_nested_sections(place) for place in places[:PROFILED_PLACES]]
         #: The map shows one rejected sounding in this many.
         self.stride = rejected // _MOST_ON_MAP + 1
         self._rejected = [np.empty((3, 0))]
@@ -72,8 +84,18 @@ class Evidence:
         self._rejected.append(
             np.array([soundings.easting[rows], soundings.northing[rows], soundings.reason[rows]])
         )
-        for section in self.sections:
-            section.add(soundings)
+        for nest in self._nests:
+            near = soundings
+            for section in nest:
+                near = section.add(near)
+
+    @property
+    def sections(self) -> list[Section]:
+        """For each place, the closest view that has soundings enough to show the seabed."""
+        return [
+            next((view for view in nest[::-1] if sum(map(len, view.strips)) >= _ENOUGH), nest[0])
+            for nest in self._nests
+        ]
 
     def rejected(self) -> Array:
         """Easting, northing and reason, as three rows."""
