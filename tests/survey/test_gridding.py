@@ -124,3 +124,10 @@ def test_a_handful_of_soundings_is_a_grid(count):
     result = grid(soundings(*(axis[:count] for axis in scattered())))
     assert np.nanmax(np.abs(errors(result))) < 0.2
     assert np.nanmin(result.uncertainty) > 0
+
+
+@pytest.mark.parametrize(("bed", "sign_assumed", "met"), [(373, False, 1), (373, True, 0), (-373, False, 0)])
+def test_only_a_known_depth_of_water_widens_what_an_order_allows(tmp_path, bed, sign_assumed, met):
+    easting, northing, depth = scattered(density=20, noise=0.4)
+    rows = soundings(easting, northing, depth + bed - 30, sign_assumed=sign_assumed)
+    assert grid(rows, tmp_path / "grid.tif", cell=1).grid.special_order_share == pytest.approx(met, abs=0.05)

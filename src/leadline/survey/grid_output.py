@@ -8,7 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from leadline.bathymetry.gridding.standards import ORDER_1, SPECIAL_ORDER, WANTED_DENSITY, allowed_tvu
+from leadline.bathymetry.gridding.standards import (
+    ORDER_1,
+    SPECIAL_ORDER,
+    WANTED_DENSITY,
+    allowed_tvu,
+    water_depth,
+)
 from leadline.formats.geotiff import write_geotiff
 from leadline.model.grid import Grid
 from leadline.model.progress import Progress
@@ -51,7 +57,7 @@ def write_grid(path: Path, grid: SurveyGrid, threads: int | None, progress: Prog
 
     def tallied() -> Iterator[Grid]:
         for tile in grid.tiles(threads, progress):
-            tallies.append(_tally(tile))
+            tallies.append(_tally(tile, grid.sign_assumed))
             yield tile
 
     metadata = {
@@ -73,10 +79,12 @@ def write_grid(path: Path, grid: SurveyGrid, threads: int | None, progress: Prog
     )
 
 
-def _tally(tile: Grid) -> list[float]:
+def _tally(tile: Grid, sign_assumed: bool) -> list[float]:
     filled = ~np.isnan(tile.depth)
     depth, uncertainty = tile.depth[filled], tile.uncertainty[filled]
-    allowed = [(uncertainty <= allowed_tvu(depth, order)).sum() for order in (SPECIAL_ORDER, ORDER_1)]
+    # An order allows more in deep water, which values that may be elevations do not prove.
+    water = water_depth(depth, tile.window.cell / np.sqrt(tile.density[filled]) if sign_assumed else np.inf)
+    allowed = [(uncertainty <= allowed_tvu(water, order)).sum() for order in (SPECIAL_ORDER, ORDER_1)]
     dense = (tile.density >= WANTED_DENSITY).sum()
     return [
         float(value) for value in (depth.min(), depth.max(), len(depth), uncertainty.sum(), dense, *allowed)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from leadline.bathymetry.gridding.cube import CAPTURE_SCALE
 from leadline.bathymetry.gridding.methods import Method
 from leadline.bathymetry.gridding.points import DESIGNATED, POINT, cells_of, points_of
+from leadline.bathymetry.gridding.standards import FINEST_SPACING
 from leadline.model.errors import InputError, OptionError
 from leadline.model.grid import Grid, Window, in_quadrants
 from leadline.model.progress import Progress
@@ -168,7 +168,7 @@ def prepare_grid(
     systems, signs_assumed, altitudes = zip(*notes, strict=True)
     # A cell much finer than a beam's footprint resolves nothing, however many soundings it holds.
     known = [altitude for altitude in altitudes if altitude > 0]
-    finest = CAPTURE_SCALE * float(np.median(known)) if known else 0.0
+    finest = FINEST_SPACING * float(np.median(known)) if known else 0.0
     coverage = _fitted(name, index, float(cell or choose_cell(index, finest)), may_grow=cell is None)
     if coverage.wild_example:
         _log.warning(

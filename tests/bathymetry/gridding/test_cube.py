@@ -75,3 +75,11 @@ def test_rejected_soundings_are_ignored():
     result = grid(rows, cell=1)
     assert np.nanmin(result.depth) > 29.5
     assert np.isnan(result.values[:, *node(result, 20, 20)]).all()
+
+
+def test_a_steep_edge_gives_no_depth_that_nobody_measured():
+    easting, northing, _ = scattered(side=20, density=30)
+    depth = 5 + 8 * np.maximum(0, easting - 0.6)
+    rows = soundings(easting, northing, depth)[easting > 0.6]
+    result = grid(rows, cell=1)
+    assert rows.depth.min() <= np.nanmin(result.depth) < 5.5

@@ -65,3 +65,11 @@ def test_noise_beyond_the_allowed_uncertainty_is_not_taken_for_summits():
     error = errors(grid(soundings(*scattered(side=80, noise=0.4), score=0), cell=1))
     assert (error < -0.8).mean() < 0.005
     assert abs(error.mean()) < 0.02
+
+
+@pytest.mark.parametrize(("bed", "sign_assumed"), [(373, True), (-373, False), (3000, False)])
+def test_tolerances_follow_the_water_and_not_the_distance_from_the_datum(bed, sign_assumed):
+    rows = with_tops(29.3 + np.array([0, 0.02, 0.03, 0.05]), sign_assumed=sign_assumed)
+    near, far = grid(rows, cell=1), grid(rows.with_columns(depth=rows.depth + (bed - 30)), cell=1)
+    assert far.depth[node(far, *SPOT)] == pytest.approx(bed - 0.7, abs=0.06)
+    assert np.nanmean(far.uncertainty) == pytest.approx(np.nanmean(near.uncertainty), rel=0.05)

@@ -20,7 +20,7 @@ from leadline.bathymetry.gridding.hypotheses import (
 )
 from leadline.bathymetry.gridding.least_depths import honour_least_depths
 from leadline.bathymetry.gridding.points import DEPTH, EAST, HORIZONTAL, NORTH, VERTICAL, by_cell
-from leadline.bathymetry.gridding.standards import TO_95, allowed_tvu
+from leadline.bathymetry.gridding.standards import TO_95, allowed_tvu, water_depth
 from leadline.model.compiled import kernel
 from leadline.model.grid import Window
 from leadline.model.soundings import Array
@@ -87,9 +87,11 @@ def cube(points: Array, window: Window) -> Array:
 
 def _setting(table: Array, starts: Array, counts: Array, window: Window) -> _Setting:
     predicted, slope, noise, quiet, floor = prediction.predict(table, starts, window.width, window.height)
-    depth = np.abs(np.nan_to_num(predicted))
+    depth = np.nan_to_num(predicted)
     lonely = np.flatnonzero(np.isnan(predicted) & (counts > 0))
-    depth[lonely] = np.abs(table[starts[lonely], DEPTH])
+    depth[lonely] = table[starts[lonely], DEPTH]
+    around = prediction.over_nine(np.add, counts, window.width)
+    depth = water_depth(depth, 3 * window.cell / np.sqrt(np.maximum(around, 1), dtype="f4"))
     allowed = allowed_tvu(depth)
     # The floor is for depths rounded in the file, which can show no noise at all.
     noise = np.where(np.isnan(noise), allowed / TO_95, np.maximum(noise, allowed / 50))
@@ -125,7 +127,7 @@ def _estimate(
     nodes: Array,
 ) -> None:
     for node in range(width + 1, nodes.shape[1] - width - 1):
-        count = _capture(table, starts, width, node, setting.capture[node], captured)
+        count, least, greatest = _capture(table, starts, width, node, setting.capture[node], captured)
         if not count:
             continue
         predicted, noise = setting.predicted[node], setting.noise[node]
@@ -149,7 +151,7 @@ def _estimate(
             if one != chosen and hypotheses[one, COUNT] > rival:
                 rival = hypotheses[one, COUNT]
         spread = (hypotheses[chosen, SQUARES] / weight - mean * mean) * support / (support - 0.999)
-        nodes[0, node] = reference + mean
+        nodes[0, node] = min(max(reference + mean, least), greatest)
         nodes[1, node] = TO_95 * math.sqrt(spread if spread > 1 / weight else 1 / weight)
         nodes[2, node] = support
         nodes[3, node] = held
@@ -157,9 +159,14 @@ def _estimate(
 
 
 @kernel
-def _capture(table: Array, starts: Array, width: int, node: int, reach: float, captured: _Captured) -> int:
-    """List the soundings within reach of a node; return how many."""
-    count = np.uint64(0)
+def _capture(
+    table: Array, starts: Array, width: int, node: int, reach: float, captured: _Captured
+) -> tuple[int, float, float]:
+    """List the soundings within reach of a node. Return how many, and the range of depths in nine cells.
+
+    A slope carried past that range, as at the top of a wall, would give a depth that nobody measured.
+    """
+    count, least, greatest = np.uint64(0), np.float32(np.inf), np.float32(-np.inf)
     for up in range(-1, 2):
         west = node - up * width - 1
         middle, beyond = starts[west + 1], starts[west + 2]
@@ -168,7 +175,9 @@ def _capture(table: Array, starts: Array, width: int, node: int, reach: float, c
             north = table[row, NORTH] + np.float32(up)
             captured.east[count], captured.north[count], captured.row[count] = east, north, row
             count += np.uint64(east * east + north * north <= reach * reach)
-    return int(np.int64(count))
+            least = table[row, DEPTH] if table[row, DEPTH] < least else least
+            greatest = table[row, DEPTH] if table[row, DEPTH] > greatest else greatest
+    return int(np.int64(count)), float(least), float(greatest)
 
 
 @kernel

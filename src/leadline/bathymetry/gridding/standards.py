@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 #: The fixed part in metres, and the share of the depth.
 SPECIAL_ORDER = (0.25, 0.0075)
 ORDER_1 = (0.5, 0.013)
@@ -11,6 +13,17 @@ TO_95 = 1.96
 
 #: NOAA asks for this many soundings at this share of the nodes.
 WANTED_DENSITY, WANTED_SHARE = 5, 0.95
+
+#: Soundings lie no closer together than this share of the water under the sonar.
+FINEST_SPACING = 0.005
+
+
+def water_depth(depth: Any, spacing: Any) -> Any:
+    """The depth that tolerances follow: no more than soundings so many metres apart can have come through.
+
+    A depth from the datum says little of the water in a mountain lake, or under a vehicle near the seabed.
+    """
+    return np.clip(depth, 0, spacing / FINEST_SPACING)
 
 
 def allowed_tvu(depth: Any, order: tuple[float, float] = SPECIAL_ORDER) -> Any:

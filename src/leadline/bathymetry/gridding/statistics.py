@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from leadline.bathymetry.gridding.points import cells_of
-from leadline.bathymetry.gridding.standards import TO_95, allowed_tvu
+from leadline.bathymetry.gridding.standards import TO_95, allowed_tvu, water_depth
 from leadline.model.grid import Window
 from leadline.model.soundings import Array
 
@@ -46,7 +46,7 @@ def _summary(points: Array, window: Window, statistic: Callable[[Array, Array, A
     stated = np.bincount(cells, points["uncertainty"][inside])[nodes] / count
     uncertainty = TO_95 * np.maximum(spread, stated / np.sqrt(count))
     unknown = (count == 1) & (stated == 0)
-    uncertainty[unknown] = allowed_tvu(depth[first[unknown]])
+    uncertainty[unknown] = allowed_tvu(water_depth(depth[first[unknown]], window.cell))
     bands.reshape(len(BANDS), -1)[:, nodes] = statistic(depth, first, count), uncertainty, count
     return bands
 
