@@ -225,3 +225,23 @@ def test_real_files_agree_with_numpy(shared_data, name, crs, sign):
     assert np.array_equal(soundings.easting, x) and np.array_equal(soundings.northing, y)
     assert np.allclose(soundings.depth, sign * z, rtol=0, atol=1e-3)
     assert soundings.sign_assumed == (sign == 1)
+
+
+@pytest.mark.parametrize("form", ["16000000{n}7.5 {} {} {}", "3600{n}.5 {} {} {}", "{n} 3600{n}.5 {} {} {}"])
+def test_a_time_before_the_position_is_passed_over(tmp_path, form):
+    assert as_rows(read(tmp_path, lines(form))) == ROWS
+
+
+def test_a_status_in_words_is_an_earlier_flag(tmp_path):
+    words = ["Accepted", "Rejected by Filter", "A", "R", "1", "0", "Rock", ""]
+    text = lines("{},{},{},{}", [(*row, word) for row, word in zip(ROWS, words, strict=True)])
+    soundings = read(tmp_path, "x,y,depth,Status\n" + text)
+    assert np.flatnonzero(soundings.rejected).tolist() == [1, 3]
+    assert soundings.reason[1] == Reason.EARLIER_FILTER
+
+
+@pytest.mark.parametrize(("lost", "rows"), [(1, 60), (2, 59), (3, 59), (4, 59), (5, 59)])
+def test_a_row_cut_inside_its_depth_is_no_shoal(tmp_path, caplog, lost, rows):
+    text = lines("{} {} {}", [(500_000.5 + n, 5_700_000.5, 12.25) for n in range(60)])
+    assert read(tmp_path, text[:-lost]).depth.tolist() == [12.25] * rows
+    assert ("line 60 (" in caplog.text) == (rows == 59)

@@ -41,7 +41,7 @@ def assert_placed(soundings, position, crs):
         ("x y z", -12, None, 12, False),
         ("x y depth", 12, None, 12, False),
         ("x y elevation", 12, None, -12, False),
-        ("x y depth", -12, None, -12, True),
+        ("x y depth", -2, None, -2, True),
         ("", 12, "down", 12, False),
         ("", 12, "UP", -12, False),
         ("x y depth", -12, "up", 12, False),
@@ -96,7 +96,7 @@ def test_files_on_both_sides_of_the_date_line(tmp_path):
     paths = [
         table(tmp_path / f"{east}.xyz", (east + ACROSS * 1e-5, DEGREES[1])) for east in (179.98, -179.99)
     ]
-    assert open_inputs(paths).crs == "EPSG:32660"
+    assert open_inputs(paths).crs in ("EPSG:32660", "EPSG:32601")
 
 
 @pytest.mark.parametrize("spacing", [0.1, 1 / 3, 4.0])
@@ -242,3 +242,20 @@ def test_progress_rises_to_the_end(tmp_path):
 def test_wrong_option(tmp_path, option):
     with pytest.raises(OptionError, match=f"--{next(iter(option))}"):
         open_inputs(table(tmp_path / "a.xyz"), **option)
+
+
+@pytest.mark.parametrize(
+    ("z", "positive", "depth", "warning"),
+    [(-12, None, 12, "below the datum"), (-2, None, -2, "drying heights"), (-12, "down", -12, "")],
+)
+def test_negative_depths_dry_only_as_high_as_tides_reach(tmp_path, caplog, z, positive, depth, warning):
+    path = table(tmp_path / "line.csv", z=z, header="easting northing depth")
+    leadline.convert(path, tmp_path / "copy.csv", positive=positive)
+    assert warning in caplog.text
+    assert (read(tmp_path / "copy.csv").depth == depth).all()
+
+
+def test_distant_places_are_worked_in_the_zone_of_one_of_them(tmp_path):
+    places = [(DEGREES[0] + east, DEGREES[1]) for east in (0, 60)]
+    paths = [table(tmp_path / f"{n}.csv", place, header="lon lat depth") for n, place in enumerate(places)]
+    assert open_inputs(paths).crs == open_inputs(paths[::-1]).crs in ("EPSG:32631", "EPSG:32641")

@@ -81,7 +81,7 @@ def recognise(names: Sequence[str]) -> Columns:
     words = [_words(name) for name in names]
     index = {
         role: column
-        for role in (*TABLE_COLUMNS, "crs", "sign_assumed")
+        for role in (*TABLE_COLUMNS, "status", "crs", "sign_assumed")
         if role not in POSITION and (column := _find_other(words, role)) is not None
     }
     if "rejected" not in index:  # Another program's "score" or "reason" is no verdict.

@@ -125,10 +125,18 @@ def _name(crs: "CRS") -> str:
 
 
 def _middle(positions: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    """The median longitude and latitude; by sine and cosine, for surveys across the date line."""
-    longitudes = [math.radians(longitude) for longitude, _ in positions]
-    sine, cosine = (statistics.median(map(part, longitudes)) for part in (math.sin, math.cos))
-    return math.degrees(math.atan2(sine, cosine)), statistics.median(latitude for _, latitude in positions)
+    """The one nearest to their median, since between distant places is a zone that suits none of them."""
+    points = {place: _on_globe(*map(math.radians, place)) for place in sorted(positions)}
+    median = [statistics.median(axis) for axis in zip(*map(points.__getitem__, positions), strict=True)]
+    return min(points, key=lambda place: math.dist(points[place], median))
+
+
+def _on_globe(longitude: float, latitude: float) -> tuple[float, float, float]:
+    return (
+        math.cos(latitude) * math.cos(longitude),
+        math.cos(latitude) * math.sin(longitude),
+        math.sin(latitude),
+    )
 
 
 def _zone(longitude: float, latitude: float) -> str:

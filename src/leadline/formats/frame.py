@@ -11,6 +11,8 @@ from leadline.formats.source import Positive
 from leadline.model.soundings import Array, Soundings
 
 _METRES_A_DEGREE = 111_000
+#: Metres. Few tidal flats lie higher above chart datum.
+_HIGHEST_DRYING = 5.0
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,19 @@ def settle(stated: Stated, sample: Soundings, crs: str | None, positive: Positiv
     way = positive or stated.positive or stated.columns.positive or (known.positive if known else None)
     assumed = stated.sign_assumed and not positive
     mostly_negative = np.count_nonzero(sample.depth < 0) > np.count_nonzero(sample.depth > 0)
+    by_name_alone = way == "down" and not (positive or stated.positive)
     if not way and not mostly_negative:
         assumed = True
         notes.append("bare positive values were taken as depths; give --positive up if they are elevations")
-    elif way == "down" and mostly_negative and not (positive or stated.positive):
+    elif by_name_alone and mostly_negative and np.median(sample.depth) * vertical < -_HIGHEST_DRYING:
+        way = None
+        notes.append(
+            "negative depths were taken as below the datum; give --positive down if they are above it"
+        )
+    elif by_name_alone and mostly_negative:
         assumed = True
         notes.append(
-            "the depths are mostly negative, so above the datum; give --positive up if they are elevations"
+            "negative depths were taken as drying heights; give --positive up if they are under water"
         )
     up = way == "up" if way else mostly_negative
     name = known.name if known else None

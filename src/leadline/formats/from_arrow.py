@@ -1,5 +1,6 @@
 """Rows of anybody's table, whatever types its columns have, as bare soundings."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -14,6 +15,7 @@ from leadline.model.soundings import COLUMNS, Array, Soundings
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 _REASONS = {reason.label: reason for reason in Reason}
+_REJECTED = re.compile("r$|rej", re.I)
 _TRUTH = {
     word: truth
     for truth, words in {
@@ -36,13 +38,16 @@ def bare_soundings(columns: Mapping[str, pa.Array], name: str) -> Soundings:
     for role in ("easting", "northing", "depth"):
         found[role] = _numbers(columns[role], COLUMNS[role])
     found["rejected"] = truths(columns["rejected"]) if "rejected" in columns else np.zeros(count, bool)
+    if "status" in columns:  # In words only, since a status of 1 means either.
+        numbers, labels = _labels(columns["status"])
+        found["rejected"] |= np.array([bool(_REJECTED.match(label)) for label in labels], bool)[numbers]
     if "doubtful" in columns:
         found["doubtful"] = truths(columns["doubtful"])
     reason = np.zeros(count, "u1")
     if "reason" in columns:
         numbers, labels = _labels(columns["reason"])
         reason = np.array([_REASONS.get(label.lower(), Reason.NONE) for label in labels], "u1")[numbers]
-    if "rejected" in columns:
+    if "rejected" in columns or "status" in columns:
         reason = agreeing_reasons(reason, found["rejected"], Reason.EARLIER_FILTER)
     line, names = np.zeros(count, "i4"), [name]
     if "line" in columns:

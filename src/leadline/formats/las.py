@@ -15,7 +15,7 @@ from leadline.formats.column_names import FOOT, US_FOOT, Columns
 from leadline.formats.crs import Reference, reference
 from leadline.formats.frame import Stated
 from leadline.formats.laz_salvage import WithEmptyChunkTable, is_sound
-from leadline.formats.source import EmptyInputError, Positive
+from leadline.formats.source import Positive, no_soundings
 from leadline.formats.table_plan import agreeing_reasons
 from leadline.formats.table_source import TableSource
 from leadline.model.errors import InputError, UnknownFormatError
@@ -52,7 +52,7 @@ class LasSource(TableSource):
                 f"{path}: a cut or corrupt LAS header ({error}); copy it again"
             ) from error
         if not self._count:
-            raise EmptyInputError(f"{path}: holds no soundings")
+            raise no_soundings(path)
 
     def _header(self) -> Any:
         size = self.path.stat().st_size

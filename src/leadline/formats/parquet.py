@@ -12,7 +12,7 @@ from leadline.formats.column_names import not_among, recognise
 from leadline.formats.crs import reference
 from leadline.formats.frame import Stated
 from leadline.formats.from_arrow import bare_soundings
-from leadline.formats.source import BLOCK_SOUNDINGS, EmptyInputError, Positive
+from leadline.formats.source import BLOCK_SOUNDINGS, Positive, no_soundings
 from leadline.formats.table_plan import METADATA_KEY
 from leadline.formats.table_source import TableSource
 from leadline.model.errors import InputError, UnknownFormatError
@@ -34,7 +34,7 @@ class ParquetSource(TableSource):
         if not columns.complete:
             raise UnknownFormatError(f"{path}: {not_among(schema.names)}")
         if not self._count:
-            raise EmptyInputError(f"{path}: holds no soundings")
+            raise no_soundings(path)
         self._names = {role: schema.names[column] for role, column in columns.index.items()}
         stated_sign = columns.positive if ours or columns.ours else None
         self._about = Stated(columns, known, stated_sign, bool(ours.get("sign_assumed")))

@@ -12,10 +12,16 @@ Positive = Literal["up", "down"]
 
 #: About this many soundings a block, so that memory follows the block and not the file.
 BLOCK_SOUNDINGS = 1 << 18
+#: No sea is deeper and no river higher, in metres; a value past this is missing or damaged.
+GREATEST_DEPTH = 12_000.0
 
 
 class EmptyInputError(InputError):
     """A file holds no soundings, so a survey can go on without it."""
+
+
+def no_soundings(path: Path) -> EmptyInputError:
+    return EmptyInputError(f"{path}: holds no soundings; check that it was logged and copied whole")
 
 
 class Source(ABC):

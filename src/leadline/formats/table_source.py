@@ -10,13 +10,11 @@ import numpy as np
 from leadline.formats.crs import transformed
 from leadline.formats.frame import Frame, Stated, settle
 from leadline.formats.ping_order import whole_pings
-from leadline.formats.source import Source
+from leadline.formats.source import GREATEST_DEPTH, Source
 from leadline.model.errors import InputError
 from leadline.model.reasons import Reason
 from leadline.model.soundings import COLUMNS, Array, Soundings
 
-#: No sea is deeper and no river higher, in metres; a value past this marks a missing one.
-_GREATEST_DEPTH = 12_000
 _NO_DATA = 9999
 
 
@@ -102,7 +100,7 @@ def _converted(rows: Soundings, frame: Frame, crs: str | None) -> Soundings:
 
 def _flagged(rows: Soundings, z: Array) -> Soundings:
     """Reject what has no depth or no position, keeping any earlier reason."""
-    no_depth = ~(np.abs(rows.depth) <= _GREATEST_DEPTH) | (np.abs(z) == _NO_DATA)
+    no_depth = ~(np.abs(rows.depth) <= GREATEST_DEPTH) | (np.abs(z) == _NO_DATA)
     # Past this, in metres, is no place on Earth in any CRS.
     no_position = ~((np.abs(rows.easting) < 1e9) & (np.abs(rows.northing) < 1e9))
     if not (no_depth.any() or no_position.any()):

@@ -11,7 +11,7 @@ import pyarrow as pa
 from leadline.formats.crs import Reference, reference
 from leadline.formats.frame import Stated
 from leadline.formats.from_arrow import FORMULA_STARTS, bare_soundings, truths
-from leadline.formats.source import EmptyInputError, Positive
+from leadline.formats.source import Positive, no_soundings
 from leadline.formats.table_plan import NEVER_UNKNOWN, unknown
 from leadline.formats.table_source import TableSource
 from leadline.formats.text_layout import Layout, NotSoundings, find_layout
@@ -60,7 +60,7 @@ class TextSource(TableSource):
             kind = UnknownFormatError if isinstance(error, NotSoundings) else InputError
             raise kind(f"{self.path}: {error}") from error
         if layout is None:
-            raise EmptyInputError(f"{self.path}: holds no soundings")
+            raise no_soundings(self.path)
         return layout
 
     def _describe(self, cells: dict[str, pa.Array]) -> Stated:

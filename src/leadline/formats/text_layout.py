@@ -7,6 +7,7 @@ from functools import cache
 from statistics import median_low
 
 from leadline.formats.column_names import POSITION, Columns, is_unit, not_among, recognise
+from leadline.formats.source import GREATEST_DEPTH
 
 _COMMENT_MARKS = "#%!/>*"
 #: A spreadsheet's #N/A or #VALUE! is a cell, not a comment.
@@ -207,7 +208,7 @@ def _splits(line: str, dialect: Dialect) -> list[list[str]]:
 
 
 def _by_position(layout: Layout, rows: list[list[str]], numeric: list[int]) -> Layout:
-    """With no header, x, y and z are the first three numbers after any that counts the rows."""
+    """With no header, x, y and z are the first three numbers after any row number or time."""
     values = {c: [float(layout.dialect.number(cells[c]) or "nan") for cells in rows] for c in numeric}
     if len(numeric) < 3:
         raise NotSoundings("found no three columns of numbers; give position and depth in each row")
@@ -231,6 +232,10 @@ def _by_position(layout: Layout, rows: list[list[str]], numeric: list[int]) -> L
         and len(rows) > 2
         and all(count == counts[0] + row for row, count in enumerate(counts))
     ):
+        numeric = numeric[1:]
+    # After a time, the third number is a northing; or the time is too large to be a position.
+    usual = {column: median_low(map(abs, values[column])) for column in numeric}
+    while len(numeric) > 3 and (usual[numeric[0]] > 1e8 or usual[numeric[2]] > GREATEST_DEPTH):
         numeric = numeric[1:]
     assumptions = (_taken_as(numeric[:3]),) if len(numeric) > 3 or numeric[0] else ()
     return replace(

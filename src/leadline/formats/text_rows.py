@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -13,10 +14,12 @@ import pyarrow.csv
 from leadline.formats.column_names import POSITION
 from leadline.formats.text_layout import Dialect, Layout, is_comment, without_comments
 
-_LABELS = ("line", "reason", "rejected", "doubtful", "crs", "sign_assumed")
+_LABELS = ("line", "reason", "rejected", "doubtful", "status", "crs", "sign_assumed")
 _MISSING = {"", "-", "na", "n/a", "#n/a", "null", "none"}
 _SUMMARIES = {"total", "totals", "sum", "mean", "average"}
 _PART_BYTES = 1 << 15
+#: So many rows with the same decimals show that a program wrote them.
+_ROWS_FOR_FORM = 50
 _SPACE, _NEWLINE = b" \n"
 
 
@@ -38,9 +41,24 @@ class RowParser:
             *skipped, piece = piece.split(b"\n", self._skip)
             self._skip -= len(skipped)
             self.lines += len(skipped)
-        table = pa.concat_tables(self._tables(piece))
+        cut = self._cut_row(piece)
+        table = pa.concat_tables(self._tables(piece.removesuffix(cut)))
+        if cut:
+            self._note_odd(self.lines + 1, cut.decode())
         columns = {role: table[role].combine_chunks() for role in table.column_names}
         return {role: _plain(column, self._layout.dialect) for role, column in columns.items()}
+
+    def _cut_row(self, piece: bytes) -> bytes:
+        """A last row that stops inside a number, where 12.34 would be read as a shoal of 1; else nothing."""
+        rows = piece[-50_000:].split(b"\n")[-_ROWS_FOR_FORM - 1 :]
+        ending = re.compile(re.escape(self._layout.dialect.decimal.encode()) + rb"\d+$")
+        *usual, last = (len(b"".join(ending.findall(row))) for row in rows)
+        is_cut = len(usual) == _ROWS_FOR_FORM and last < min(usual) == max(usual)
+        return rows[-1] if is_cut and re.search(rb"\d[.,]?$", rows[-1]) else b""
+
+    def _note_odd(self, number: int, line: str) -> None:
+        self.odd_lines += 1
+        self.first_odd = self.first_odd if self.first_odd[0] else (number, line.strip()[:60])
 
     def _tables(self, piece: bytes) -> Iterator[pa.Table]:
         """Tidying is slow, so it is kept to the parts of a piece that need it."""
@@ -85,8 +103,7 @@ class RowParser:
             if row:
                 write(row)
             if odd:
-                self.odd_lines += 1
-                self.first_odd = self.first_odd if self.first_odd[0] else (number, line.strip()[:60])
+                self._note_odd(number, line)
         return tidy.getvalue().encode()
 
     def _tidied_row(self, cells: list[str]) -> tuple[list[str], bool]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from leadline.formats.crs import LOCAL, far_outside, in_metres, reference, title, working_crs
 from leadline.formats.memory import MemorySource
 from leadline.formats.registry import open_source
-from leadline.formats.source import EmptyInputError, Positive, Source
+from leadline.formats.source import EmptyInputError, Positive, Source, no_soundings
 from leadline.model.errors import InputError, OptionError
 from leadline.model.progress import Progress, silent
 from leadline.model.soundings import Soundings
@@ -107,7 +107,7 @@ class _Opener:
     def _accept(self, source: Source) -> None:
         source.assumed_crs = self.crs
         if source.position() is None and not self.keep_empty and not any(map(len, source.blocks(None))):
-            raise EmptyInputError(f"{source.path}: holds no soundings")
+            raise no_soundings(source.path)
         self._sources.append(source)
 
     @contextmanager
