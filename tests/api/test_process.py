@@ -139,3 +139,11 @@ def test_the_least_depth_of_every_trial_object_is_in_the_grid(tmp_path, shared_d
                 lost[int(number[top])] = miss
     assert len(objects) >= 40
     assert not lost
+
+
+def test_distant_places_show_on_the_map(tmp_path, line):
+    np.savetxt(tmp_path / "far.xyz", np.loadtxt(line) + np.array([2e5, 2e5, 0]), fmt="%.3f")
+    assert "drawn enlarged" in process([line, tmp_path / "far.xyz"], tmp_path / "both").report.read_text(
+        "utf-8"
+    )
+    assert "drawn enlarged" not in process(line, tmp_path / "one").report.read_text("utf-8")

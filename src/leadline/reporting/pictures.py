@@ -14,6 +14,8 @@ from leadline.reporting.axes import Tick, ticks
 #: Both darken steadily, so they read in grey and to colour-blind eyes.
 DEPTH_COLOURS = ("#fdf0bd", "#bfe5a6", "#74cbab", "#45aab9", "#3f85bb", "#4560a8", "#45418a")
 UNCERTAINTY_COLOURS = ("#eef3e6", "#f7dc94", "#f0a053", "#d55a45", "#932667", "#400f5c")
+#: A share of a picture, and pixels.
+_LEAST_FILLED, _MOST_GROWTH = 0.002, 10
 
 
 class ColourScale(NamedTuple):
@@ -46,6 +48,17 @@ def colour_scale(colours: Sequence[str], values: Array, trim: float) -> ColourSc
 
 def rgb(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour[1:]))
+
+
+def enlarged(values: Array) -> Array:
+    """Grow patches that would be specks on a map of distant places, until they can be seen."""
+    for _ in range(_MOST_GROWTH):
+        if np.isfinite(values).mean() >= _LEAST_FILLED:
+            break
+        padded = np.pad(values, 1, constant_values=np.nan)
+        beside = np.fmin.reduce([padded[1:-1, :-2], padded[1:-1, 2:], padded[:-2, 1:-1], padded[2:, 1:-1]])
+        values = np.where(np.isnan(values), beside, values)
+    return values
 
 
 def shading(depth: Array, cell: float) -> Array:

@@ -67,12 +67,15 @@ def write_report(
 
 def _maps(depth_file: Path, places: Sequence[DoubtfulPlace], evidence: Evidence) -> dict[str, Any]:
     box, cell, depth, uncertainty = read_overview(depth_file, _LONGEST_PICTURE)
+    measured = np.isfinite(depth).sum()
+    depth, uncertainty = pictures.enlarged(depth), pictures.enlarged(uncertainty)
     frame, filled, light = MapFrame(box), np.isfinite(depth), pictures.shading(depth, cell)
     depth_scale = pictures.colour_scale(pictures.DEPTH_COLOURS, depth, 0.005)
     uncertainty_scale = pictures.colour_scale(pictures.UNCERTAINTY_COLOURS, uncertainty, 0.01)
     return {
         "frame": frame,
         "picture_cell": cell,
+        "enlarged": filled.sum() > measured,
         "markers": frame.markers(places),
         "depth_scale": depth_scale,
         "uncertainty_scale": uncertainty_scale,
