@@ -69,7 +69,7 @@ def test_soundings_without_rays_are_refused(tmp_path):
 
 
 def by_gsfpy(path, count, *names):
-    gsfpy = pytest.importorskip("gsfpy3_09", reason="gsfpy, of benchmarks/requirements.txt, is not installed")
+    gsfpy = pytest.importorskip("gsfpy3_09", reason="gsfpy runs only on Linux, on x86-64")
     arrays = {name: [] for name in names}
     with gsfpy.open_gsf(path) as file:
         for _ in range(count):

@@ -56,24 +56,24 @@ def _reason(flag: int) -> Reason:
     return Reason.OBJECT if flag & SELECTED and flag & (LEAST_DEPTH | FEATURE | DESIGNATED) else Reason.NONE
 
 
-_REASONS = np.array([_reason(flag) for flag in range(256)], "u1")
+_REASONS = bytes(map(_reason, range(256)))
 
 
 class GsfSource(SonarSource):
     format = "gsf"
 
-    def _framing(self) -> Framing:
+    def _find_framing(self) -> Framing:
         return gsf_framing(self.path)
 
     def _decode(self, pieces: Iterator[Records]) -> Iterator[Pings]:
-        index, setup = PingIndex(self.path, self._framing()), Setup()
+        index, setup = PingIndex(self.path, self._framing), Setup()
         for records in pieces:
             kinds, bodies = record_bodies(records)
             for kind, read in (
                 (_PROCESSING_PARAMETERS, setup.read_parameters),
                 (_SOUND_SPEED_PROFILE, setup.read_profile),
             ):
-                for record in np.flatnonzero(kinds == kind)[-1:]:
+                for record in (kinds == kind).nonzero()[0][-1:]:
                     read(records.data[bodies[record] : records.ends[record]].tobytes())
             pings = index.pings(records, kinds, bodies)
             beams = self._beams(pings, setup)
@@ -84,10 +84,12 @@ class GsfSource(SonarSource):
         beams["depth"] = pings.values(Subrecord.DEPTH)
         beams["across"], beams["along"] = pings.values(Subrecord.ACROSS, 0), pings.values(Subrecord.ALONG, 0)
         beams["reason"] = _reasons(pings, beams["depth"])
-        if pings.has(Subrecord.BEAM_ANGLE).any():
+        if pings.pings_with[Subrecord.BEAM_ANGLE]:
             angle, tilt = pointing(pings, beams["across"])
             if setup.roll_compensated:
                 beams["beam_angle"] = angle
+            if pings.all_have(Subrecord.DEPTH) and pings.all_have(Subrecord.ACROSS):
+                return beams
             timed = pings.has(Subrecord.BEAM_ANGLE) & pings.has(Subrecord.TRAVEL_TIME)
             no_depths = timed & ~pings.has(Subrecord.DEPTH)
             no_offsets = no_depths | (timed & ~pings.has(Subrecord.ACROSS) & (pings.counts > 1))
@@ -125,7 +127,7 @@ def _optional_columns(pings: PingRecords) -> dict[str, Array]:
     columns = {}
     for name, choices in _OPTIONAL.items():
         for subrecord, divisor in choices:
-            if name not in columns and pings.has(subrecord).any():
+            if name not in columns and pings.pings_with[subrecord]:
                 values = columns[name] = pings.values(subrecord)
                 if name.endswith("uncertainty"):
                     values /= divisor
@@ -135,11 +137,9 @@ def _optional_columns(pings: PingRecords) -> dict[str, Array]:
 
 def _reasons(pings: PingRecords, depth: Array) -> Array:
     flags = pings.values(Subrecord.FLAGS, 0, "u1")
-    reason = np.zeros(len(flags), "u1")
-    flagged = np.flatnonzero(flags != 0)
-    reason[flagged] = _REASONS[flags[flagged]]
-    if (bare := ~pings.has(Subrecord.FLAGS)).any():
-        reason[np.repeat(bare, pings.counts) & (depth == 0)] = Reason.NO_DETECTION
+    reason = np.frombuffer(bytearray(flags).translate(_REASONS), "u1")
+    if not pings.all_have(Subrecord.FLAGS):
+        reason[np.repeat(~pings.has(Subrecord.FLAGS), pings.counts) & (depth == 0)] = Reason.NO_DETECTION
     if (ignored := pings.header["flags"] & IGNORED != 0).any():
         reason[np.repeat(ignored, pings.counts) & (flags & IGNORED == 0)] = Reason.EARLIER_FILTER
     return reason
@@ -158,5 +158,5 @@ def _table(pings: PingRecords, setup: Setup, beams: dict[str, Array]) -> Array:
     table["sonar_along"], table["sonar_across"] = setup.along, setup.across
     table["sonar_depth"] = stated_sonar_depth(pings, setup)
     if "travel_time" in beams:
-        table["sonar_depth"] += sonar_depth_error(pings, setup, beams)
+        table["sonar_depth"] += sonar_depth_error(pings, setup, beams, table["sonar_depth"])
     return table

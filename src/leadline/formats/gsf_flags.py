@@ -17,7 +17,7 @@ from leadline.formats.gsf_records import (
     record_bodies,
 )
 from leadline.formats.outputs import check_output, whole_or_nothing
-from leadline.formats.sonar.records import Damage, bounds_of, read_records
+from leadline.formats.sonar.records import Damage, read_records
 from leadline.model.errors import OutputError
 from leadline.model.reasons import Reason
 from leadline.model.soundings import Array, Soundings
@@ -81,7 +81,7 @@ class _Verdicts:
 
 def _edited(pings: PingRecords, flags: Array, changed: Array) -> Iterator[memoryview]:
     """The bytes of the piece, with the flags of every ping in which one has changed."""
-    bounds, done = bounds_of(pings.counts).astype("i8"), 0
+    bounds, done = pings.bounds.astype("i8"), 0
     for ping in np.flatnonzero(np.diff(np.searchsorted(np.flatnonzero(changed), bounds))).tolist():
         start, body, end = pings.starts[ping], pings.bodies[ping], pings.ends[ping]
         new = flags[bounds[ping] : bounds[ping + 1]]

@@ -1,12 +1,12 @@
 """Where the sonar was and where its beams pointed, from what a GSF file says of them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from leadline.formats.gsf_records import PingRecords, Subrecord
-from leadline.formats.sonar.records import bounds_of
+from leadline.formats.source import GREATEST_DEPTH
 from leadline.model.soundings import Array
 
 _NOMINAL_SOUND_SPEED = 1500.0
@@ -25,8 +25,8 @@ class Setup:
     across: float = 0.0
     draft: float = 0.0
     roll_compensated: bool = True
-    #: Rows of depth and sound speed.
-    profile: Array = field(default_factory=lambda: np.array([[0, _NOMINAL_SOUND_SPEED]]))
+    #: Pairs of depth and sound speed, as logged.
+    profile: bytes = b""
 
     def read_parameters(self, body: bytes) -> None:
         if found := re.search(rb"APPLIED_TRANSDUCER_OFFSET=" + _NUMBER + rb"," + _NUMBER, body):
@@ -36,23 +36,24 @@ class Setup:
         self.roll_compensated = b"ROLL_COMPENSATED=NO" not in body
 
     def read_profile(self, body: bytes) -> None:
-        points = body[28:]
-        profile = np.frombuffer(points, ">u4", len(points) // 8 * 2).reshape(-1, 2) / 100
-        profile = profile[(profile[:, 1] > 1300) & (profile[:, 1] < 1800)]
-        if len(profile):
-            self.profile = profile[np.argsort(profile[:, 0])]
+        self.profile = body[28:]
 
     def mean_sound_speed(self, depth: Array) -> Array:
         """The harmonic mean from the surface down to each depth."""
-        depths = np.concatenate([[0], self.profile[:, 0], [self.profile[-1, 0] + 12_000]])
-        slowness = 1 / np.pad(self.profile[:, 1], 1, mode="edge")
+        profile = np.frombuffer(self.profile, ">u4", len(self.profile) // 8 * 2).reshape(-1, 2) / 100
+        profile = profile[(profile[:, 1] > 1300) & (profile[:, 1] < 1800)]
+        profile = (
+            profile[np.argsort(profile[:, 0])] if len(profile) else np.array([[0, _NOMINAL_SOUND_SPEED]])
+        )
+        depths = np.concatenate([[0], profile[:, 0], [profile[-1, 0] + GREATEST_DEPTH]])
+        slowness = 1 / np.pad(profile[:, 1], 1, mode="edge")
         times = np.append(0, np.cumsum(np.diff(depths) * (slowness[1:] + slowness[:-1]) / 2))
-        depth = np.clip(depth, 0.1, 12_000)
+        depth = np.clip(depth, 0.1, GREATEST_DEPTH)
         return np.asarray(depth / np.interp(depth, depths, times))
 
 
 def _hundredths(values: Array, null: int) -> Array:
-    return np.where(values == null, 0, values / 100)
+    return np.asarray(values * (values != null) / 100)
 
 
 def stated_sonar_depth(pings: PingRecords, setup: Setup) -> Array:
@@ -62,22 +63,22 @@ def stated_sonar_depth(pings: PingRecords, setup: Setup) -> Array:
     return np.asarray(setup.draft + corrections + _hundredths(header["depth_corrector"], _NULL_CORRECTOR))
 
 
-def sonar_depth_error(pings: PingRecords, setup: Setup, beams: dict[str, Array]) -> float:
+def sonar_depth_error(pings: PingRecords, setup: Setup, beams: dict[str, Array], stated: Array) -> float:
     """The least change to the stated depth of the sonar that the centre beams' travel times demand.
 
     Writers often leave the draft out, or give a corrector another meaning.
     """
     read = pings.counts > 0
-    centre = bounds_of(pings.counts)[:-1][read].astype("i8") + pings.counts[read] // 2
+    centre = (pings.bounds[:-1].view("i8") + pings.counts // 2)[read]
     slant = beams["travel_time"][centre].astype("f8") * _NOMINAL_SOUND_SPEED / 2
     aside = np.hypot(beams["along"][centre] - setup.along, beams["across"][centre] - setup.across)
     usable = (beams["reason"][centre] == 0) & (aside < slant / 2)
     if not usable.any():
         return 0.0
     height = np.sqrt(slant[usable] ** 2 - aside[usable].astype("f8") ** 2)
-    error = beams["depth"][centre][usable] - height - stated_sonar_depth(pings, setup)[read][usable]
+    error = beams["depth"][centre][usable] - height - stated[read][usable]
     slack = _SOUND_SPEED_SPREAD * height
-    return float(np.sort(error - np.clip(error, -slack, slack))[len(error) // 2])
+    return float(np.sort(error - error.clip(-slack, slack))[len(error) // 2])
 
 
 def pointing(pings: PingRecords, across: Array) -> tuple[Array, Array]:
@@ -88,18 +89,20 @@ def pointing(pings: PingRecords, across: Array) -> tuple[Array, Array]:
     """
     angle, forward = pings.values(Subrecord.BEAM_ANGLE), pings.values(Subrecord.FORWARD_ANGLE)
     fore_and_aft = np.abs(forward - 90) < 45
-    if not (angle < 0).any() and (forward > 0).any() and fore_and_aft.mean() < 0.5:
+    unsigned = not (angle < 0).any()
+    if unsigned and (forward > 0).any() and fore_and_aft.mean() < 0.5:
         down, azimuth = np.radians(angle), np.radians(forward)
         sideways = np.arctan2(np.sin(down) * np.cos(azimuth), np.cos(down))
         return np.degrees(sideways), np.degrees(np.arcsin(np.sin(down) * np.sin(azimuth)))
     tilt = np.where(fore_and_aft, 90 - forward, np.float32(0))
     if not across.any():
         # The first beam is the outermost to port.
-        centres = bounds_of(pings.counts)[:-1] + np.minimum(pings.header["centre_beam"], pings.counts / 2)
+        centres = pings.bounds[:-1] + np.minimum(pings.header["centre_beam"], pings.counts / 2)
         across = (np.arange(len(angle)) - np.repeat(centres, pings.counts)).astype("f4")
-    if not (angle < 0).any():
+    if unsigned:
         return np.copysign(angle, across), tilt
-    agreeing = np.count_nonzero(angle * across > 0) >= np.count_nonzero(angle * across < 0)
+    sides = angle * across
+    agreeing = np.count_nonzero(sides > 0) >= np.count_nonzero(sides < 0)
     return angle if agreeing else -angle, tilt
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +94,9 @@ class PingRecords:
     header: Array
     #: 0 for a ping that cannot be read.
     counts: Array
-    #: Where each array starts, or 0.
+    #: As `bounds_of` the counts.
+    bounds: Array
+    #: Where each array starts; 0 if it is absent or its ping cannot be read.
     arrays: Array
     #: Bytes a value.
     widths: Array
@@ -101,16 +104,21 @@ class PingRecords:
     scales: Array
 
     def has(self, name: Subrecord) -> Array:
-        return np.asarray((self.arrays[:, name] > 0) & (self.counts > 0))
+        return self.arrays[:, name] > 0
+
+    @cached_property
+    def pings_with(self) -> list[int]:
+        """For each subrecord, how many pings have it."""
+        return list((self.arrays > 0).sum(axis=0).tolist())
+
+    def all_have(self, name: Subrecord) -> bool:
+        return self.pings_with[name] == len(self.counts)
 
     def values(self, name: Subrecord, missing: float = np.nan, dtype: str = "f4") -> Array:
         """One array of every ping, end to end, in its own units."""
-        out = np.empty(self.counts.sum(), "f4")
-        starts, widths = self.arrays[:, name].astype("u8"), self.widths[:, name].copy()
-        scales = self.scales[:, name].copy()
-        _unpack(
-            self.data, starts, widths, scales, name in SIGNED, float(missing), bounds_of(self.counts), out
-        )
+        out = np.empty(self.bounds[-1], "f4")
+        tables = self.arrays, self.widths, self.scales
+        _unpack(self.data, *tables, int(name), name in SIGNED, float(missing), self.bounds, out)
         return out.astype(dtype, copy=False)
 
 
@@ -123,7 +131,7 @@ class PingIndex:
         self._scales = np.zeros((GSF_LAST_ARRAY + 1, 3))
 
     def pings(self, records: Records, kinds: Array, bodies: Array) -> PingRecords:
-        chosen = np.flatnonzero(kinds == GSF_PING)
+        chosen = (kinds == GSF_PING).nonzero()[0]
         data, starts, bodies, ends = (
             records.data,
             records.starts[chosen],
@@ -132,28 +140,45 @@ class PingIndex:
         )
         arrays, sizes = np.zeros((2, len(chosen), len(self._scales)), "i8")
         scales, filled = np.empty((len(chosen), *self._scales.shape)), np.empty(len(chosen), "i8")
-        firsts = np.where(kinds == GSF_PING, records.starts, 0)
+        firsts = np.zeros(len(kinds), "i8")
         firsts[chosen] = bodies + self._header_size
         _index(data, records.starts, firsts, records.ends, self._scales, arrays, sizes, scales, filled)
-        scales[:, Subrecord.FLAGS] = 1, 0, 0
-
         header = structs(data, bodies, PING_HEADER)
-        beams = header["beams"].astype("i8")[:, None]
-        widths = sizes // beams.clip(1)
-        plain = (widths * beams == sizes) & ((widths == 1) | (widths == 2) | (widths == 4))
-        plain[:, Subrecord.FLAGS] &= widths[:, Subrecord.FLAGS] == 1
-        if ((arrays > 0) & ~plain & (scales[:, :, 2] == 1))[filled > 0, Subrecord.DEPTH].any():
+        counts, lost = header["beams"].astype("i8"), np.empty(len(chosen), "?")
+        if _check_arrays(counts, filled, arrays, sizes, scales, lost):
             raise InputError(f"{self._path}: its beam arrays are compressed; export it as uncompressed GSF")
-        broken = (arrays > 0) & ~(plain & (scales[:, :, 0] > 0))
-        arrays[broken] = 0
-        whole = (filled > 0) & ~broken[:, [1, 2, 3, Subrecord.FLAGS]].any(axis=1)
-        timed = (arrays[:, Subrecord.TRAVEL_TIME] > 0) & (arrays[:, Subrecord.BEAM_ANGLE] > 0)
-        whole &= (arrays[:, Subrecord.DEPTH] > 0) | timed
-        lost = ~whole & ((beams[:, 0] > 0) | (filled == 0))
         records.discard(starts[lost], ends[lost])
         return PingRecords(
-            data, starts, bodies, ends, filled, header, beams[:, 0] * whole, arrays, widths, scales
+            data, starts, bodies, ends, filled, header, counts, bounds_of(counts), arrays, sizes, scales
         )
+
+
+@kernel
+def _check_arrays(
+    counts: Array, filled: Array, arrays: Array, sizes: Array, scales: Array, lost: Array
+) -> bool:
+    """Turn `sizes` into bytes a value, and forget what cannot be read. True if depths are compressed."""
+    for ping in range(len(counts)):
+        beams, whole = counts[ping], filled[ping] > 0
+        scales[ping, Subrecord.FLAGS.value, 0], scales[ping, Subrecord.FLAGS.value, 1] = 1, 0
+        for name in range(arrays.shape[1]):
+            width = sizes[ping, name] // beams if beams else 0
+            plain = width * beams == sizes[ping, name] and (
+                width == 1 or (name != Subrecord.FLAGS.value and (width == 2 or width == 4))
+            )
+            sizes[ping, name] = width
+            if arrays[ping, name] and not (plain and scales[ping, name, 0] > 0):
+                if name == Subrecord.DEPTH and whole and not plain and scales[ping, name, 2] == 1:
+                    return True
+                arrays[ping, name] = 0
+                whole = whole and name > Subrecord.ALONG and name != Subrecord.FLAGS.value
+        timed = arrays[ping, Subrecord.TRAVEL_TIME.value] > 0 and arrays[ping, Subrecord.BEAM_ANGLE.value] > 0
+        whole = whole and (arrays[ping, Subrecord.DEPTH.value] > 0 or timed)
+        lost[ping] = not whole and (beams > 0 or filled[ping] == 0)
+        counts[ping] *= whole
+        for name in range(arrays.shape[1]):
+            arrays[ping, name] *= whole
+    return False
 
 
 @kernel
@@ -219,18 +244,19 @@ def _index(
 @kernel
 def _unpack(
     data: Array,
-    starts: Array,
+    arrays: Array,
     widths: Array,
     scales: Array,
+    name: int,
     signed: bool,
     missing: float,
     bounds: Array,
     out: Array,
 ) -> None:
     one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
-    for ping in range(len(starts)):
-        start, first, count = starts[ping], bounds[ping], bounds[ping + 1] - bounds[ping]
-        width, multiplier = widths[ping], scales[ping, 0]
+    for ping in range(len(arrays)):
+        start, first, count = np.uint64(arrays[ping, name]), bounds[ping], bounds[ping + 1] - bounds[ping]
+        width, multiplier = widths[ping, name], scales[ping, name, 0]
         if start == 0 or count == 0:
             for i in range(count):
                 out[first + i] = missing
@@ -238,7 +264,7 @@ def _unpack(
         # Flipping the top bit turns either kind of integer into the other, less a constant.
         flip = 0 if signed else 0x80
         shift = flip * 256.0 ** (width - 1)
-        step, offset = 1 / multiplier, scales[ping, 1] * multiplier - shift
+        step, offset = 1 / multiplier, scales[ping, name, 1] * multiplier - shift
         if width == 4:
             for i in range(count):
                 at = start + four * i

@@ -79,7 +79,7 @@ class KmallSource(SonarSource):
 
     format = "kmall"
 
-    def _framing(self) -> Framing:
+    def _find_framing(self) -> Framing:
         if is_kmall(read_head(self.path)):
             return Framing.KMALL
         return search_for_framing(self.path, "Kongsberg .kmall", Framing.KMALL)
@@ -103,7 +103,7 @@ class KmallSource(SonarSource):
             records.discard(starts[~whole], ends[~whole])
             yield pings
         if lost := parts.abandoned + len(parts.waiting):
-            self._warn(f"{lost:,} pings lack a part of their datagram and were passed over")
+            self._warn(f"pings that lack a part of their datagram were passed over: {lost:,}")
 
     def _heads(self, pings: Pings, *, first: bool) -> Array | None:
         return None if first and pings.table["head"].max() < 0 else pings.table["head"].clip(0)

@@ -44,14 +44,14 @@ class AllSource(SonarSource):
 
     @cached_property
     def _order(self) -> str:
-        return ">" if self._framing() == Framing.ALL_BIG else "<"
+        return ">" if self._framing == Framing.ALL_BIG else "<"
 
     @cached_property
     def _overview(self) -> Overview:
         """Fixes have their own datagrams, which come before and after the pings that need them."""
-        return overview(read_records(self.path, self._framing(), Damage()), self._order)
+        return overview(read_records(self.path, self._framing, Damage()), self._order)
 
-    def _framing(self) -> Framing:
+    def _find_framing(self) -> Framing:
         if order := all_byte_order(read_head(self.path)):
             return Framing.ALL_BIG if order == "big" else Framing.ALL_LITTLE
         return search_for_framing(self.path, "Kongsberg .all", Framing.ALL_LITTLE, Framing.ALL_BIG)
@@ -87,7 +87,7 @@ class AllSource(SonarSource):
             pings.table["longitude"], pings.table["latitude"] = self._overview.track.at(pings.table["time"])
             yield pings
         if wild := self._overview.wild_fixes:
-            self._warn(f"{wild:,} position fixes are wild or missing and were passed over")
+            self._warn(f"wild or missing position fixes were passed over: {wild:,}")
 
 
 def _fitting(

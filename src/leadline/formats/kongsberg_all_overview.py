@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ _DUAL_HEAD, _DUAL_TRANSMITTER = 2, 4
 _HEAD_MODELS = (2045, 3020)
 
 
+@cache
 def datagram_layout(order: str, **fields: tuple[int, str]) -> np.dtype[Any]:
     """The header that all datagrams share, and further fields. Offsets count the length field."""
     return layout(

@@ -18,9 +18,10 @@ _JITTER, _SPEED, _HOUR = 30.0, 10.0, 3600.0
 
 def _points(longitude: Array, latitude: Array) -> Array:
     """On a sphere, where neither the date line nor a pole is special."""
-    east, north = np.radians(longitude), np.radians(latitude)
-    axes = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
-    return np.column_stack([_EARTH_RADIUS * axis for axis in axes])
+    east, north, points = np.radians(longitude), np.radians(latitude), np.empty((len(longitude), 3))
+    radius = np.cos(north)
+    points[:, 0], points[:, 1], points[:, 2] = radius * np.cos(east), radius * np.sin(east), np.sin(north)
+    return points * _EARTH_RADIUS
 
 
 def _degrees(points: Array) -> tuple[Array, Array]:
@@ -31,15 +32,15 @@ def _degrees(points: Array) -> tuple[Array, Array]:
 def believable(time: Array, longitude: Array, latitude: Array) -> Array:
     """False for a null fix, one at 0°N 0°E, and one that the ship could not have reached."""
     good = (np.abs(longitude) <= 180) & (np.abs(latitude) <= 90) & ((longitude != 0) | (latitude != 0))
-    if good.sum() > 1:
+    if np.count_nonzero(good) > 1:
         points = _points(longitude[good], latitude[good])
-        steps = np.sort(np.linalg.norm(np.diff(points, axis=0), axis=1))
+        steps = np.sort(np.hypot.reduce(points[1:] - points[:-1], axis=1))
         # The usual step vouches for fast craft, and for files whose clock stands still.
         step = min(3 * float(steps[len(steps) // 2]), 1000.0)
-        agreed = np.ones(len(points), "?")
+        seconds, agreed = time[good] / _SECOND, np.ones(len(points), "?")
         # Near neighbours catch a small jump; far ones catch a wild fix that was held for many pings.
         for spacing in (1, 32):
-            _vote(time[good] / _SECOND, points, step, spacing, agreed)
+            _vote(seconds, points, step, spacing, agreed)
         good[good] = agreed
     return np.asarray(good)
 

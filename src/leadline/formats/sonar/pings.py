@@ -48,6 +48,8 @@ def _joined(runs: Sequence[Pings], names: Collection[str]) -> Pings:
     def column(run: Pings, name: str) -> Array:
         return run.beams[name] if name in run.beams else np.full(len(run), np.nan, "f4")
 
+    if len(runs) == 1:
+        return Pings(runs[0].table, {name: column(runs[0], name) for name in names})
     return Pings(
         np.concatenate([run.table for run in runs]),
         {name: np.concatenate([column(run, name) for run in runs if len(run)]) for name in names},

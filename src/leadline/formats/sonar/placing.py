@@ -5,12 +5,13 @@ import numpy as np
 from leadline.formats.sonar.pings import Pings
 from leadline.formats.sonar.projection import Projection
 from leadline.formats.sonar.records import bounds_of
+from leadline.formats.source import GREATEST_DEPTH
 from leadline.model.compiled import kernel
 from leadline.model.reasons import Reason
 from leadline.model.soundings import COLUMNS, Array
 
-#: Metres. No sonar sees further across or deeper; a larger number is damage.
-_FURTHEST, _DEEPEST = 50_000.0, 12_000.0
+#: Metres. No sonar sees further across; a larger number is damage.
+_FURTHEST = 50_000.0
 _NO_DETECTION, _BAD_POSITION, _OBJECT = int(Reason.NO_DETECTION), int(Reason.BAD_POSITION), int(Reason.OBJECT)
 
 
@@ -55,7 +56,7 @@ def _positions(pings: Pings, projection: Projection) -> tuple[Array, Array, Arra
 def _rays(pings: Pings, axes: Array, rejected: Array) -> dict[str, Array]:
     table, beams, bounds = pings.table, pings.beams, bounds_of(pings.table["count"])
     sonar = np.column_stack([table["sonar_along"], table["sonar_across"], table["sonar_depth"]])
-    sonar = np.where(np.abs(sonar) <= _DEEPEST, sonar, 0).astype("f4")
+    sonar = np.where(np.abs(sonar) <= GREATEST_DEPTH, sonar, 0).astype("f4")
     names = "ray_east", "ray_north", "ray_down", "range", "beam_angle"
     rays = {name: np.empty(len(pings), "f4") for name in names}
     _cast_rays(bounds, sonar, axes, beams["along"], beams["across"], beams["depth"], *rays.values())
@@ -95,7 +96,7 @@ def _judge(along: Array, across: Array, depth: Array, easting: Array, reason: Ar
     faults = 0
     for i in range(len(depth)):
         placed = (abs(along[i]) <= _FURTHEST) & (abs(across[i]) <= _FURTHEST) & (abs(easting[i]) < np.inf)
-        fault = (0 if placed else _BAD_POSITION) if abs(depth[i]) <= _DEEPEST else _NO_DETECTION
+        fault = (0 if placed else _BAD_POSITION) if abs(depth[i]) <= GREATEST_DEPTH else _NO_DETECTION
         flagged = (reason[i] != 0) & (reason[i] != _OBJECT)
         rejected[i] = flagged | (fault != 0)
         reason[i] = reason[i] if flagged | (fault == 0) else fault

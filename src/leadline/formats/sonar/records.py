@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from io import BufferedReader
 from itertools import islice
 from pathlib import Path
@@ -91,7 +92,8 @@ def read_records(path: Path, framing: Framing, damage: Damage, *, lost: bool = F
             count, used, needed, lost = find_records(buffer[:got], size - offset, int(framing), lost, spans)
             starts, ends = spans[:count, 0].copy(), spans[:count, 1].copy()
             records = Records(buffer[:used], offset, starts, ends, damage)
-            records.discard(np.append(0, ends), np.append(starts, used))
+            if (ends - starts).sum() < used:
+                records.discard(np.append(0, ends), np.append(starts, used))
             yield records
             offset += used
 
@@ -107,6 +109,7 @@ def search_for_framing(path: Path, title: str, *framings: Framing) -> Framing:
     return min(found)[1]
 
 
+@cache
 def layout(order: str, **fields: tuple[int, str]) -> np.dtype[Any]:
     """A record type from name=(offset, type), in byte order `<` or `>`."""
     offsets, formats = zip(*fields.values(), strict=True)
@@ -115,12 +118,24 @@ def layout(order: str, **fields: tuple[int, str]) -> np.dtype[Any]:
 
 def structs(data: Array, starts: Array, dtype: np.dtype[Any]) -> Array:
     """One struct at each start. One that overruns `data` holds nonsense, so check the sizes in it."""
-    return data.take(starts[:, None] + np.arange(dtype.itemsize), mode="clip").view(dtype)[:, 0]
+    rows = np.empty((len(starts), dtype.itemsize), "u1")
+    _gather_bytes(data, starts, rows)
+    return rows.view(dtype)[:, 0]
+
+
+@kernel
+def _gather_bytes(data: Array, starts: Array, rows: Array) -> None:
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            at = starts[row] + column
+            rows[row, column] = data[at] if 0 <= at < len(data) else 0
 
 
 def bounds_of(counts: Array) -> Array:
     """Where each ping's beams begin, and the last one's end. Unsigned, so that kernels can use vectors."""
-    return np.append(0, np.cumsum(counts, dtype="i8")).astype("u8")
+    bounds = np.zeros(len(counts) + 1, "i8")
+    np.add.accumulate(counts, dtype="i8", out=bounds[1:])
+    return bounds.view("u8")
 
 
 def beam_fields(
@@ -149,11 +164,11 @@ def _gather_words(
 ) -> None:
     one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)
     for ping in range(len(starts)):
-        stride = strides[ping]
-        for field in range(len(offsets)):
-            at = starts[ping] + offsets[field]
-            for i in range(bounds[ping], bounds[ping + 1]):
+        row = starts[ping]
+        for i in range(bounds[ping], bounds[ping + 1]):
+            for field in range(len(offsets)):
+                at = row + offsets[field]
                 words[field, i] = (
                     data[at] | data[at + one] << 8 | data[at + two] << 16 | data[at + three] << 24
                 )
-                at += stride
+            row += strides[ping]

@@ -3,6 +3,7 @@
 import logging
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
 
@@ -29,7 +30,11 @@ class SonarSource(Source):
         self._warned: set[str] = set()
 
     @abstractmethod
-    def _framing(self) -> Framing: ...
+    def _find_framing(self) -> Framing: ...
+
+    @cached_property
+    def _framing(self) -> Framing:
+        return self._find_framing()
 
     @abstractmethod
     def _decode(self, pieces: Iterator[Records]) -> Iterator[Pings]:
@@ -44,7 +49,7 @@ class SonarSource(Source):
 
     def position(self) -> tuple[float, float] | None:
         table = np.empty(0, PING)
-        for pings in self._decode(read_records(self.path, self._framing(), Damage())):
+        for pings in self._decode(read_records(self.path, self._framing, Damage())):
             table = np.append(table, pings.table[pings.table["count"] > 0])
             table = table[believable(table["time"], table["longitude"], table["latitude"])]
             if len(table) >= _PINGS_FOR_POSITION:
@@ -81,7 +86,7 @@ class SonarSource(Source):
             first_ping += len(table)
             unplaced += int(np.isnan(table["longitude"] + table["heading"])[counts > 0].sum())
         if unplaced:
-            self._warn(f"{unplaced:,} pings have no position or heading, so their soundings are rejected")
+            self._warn(f"pings with no position or heading are rejected: {unplaced:,}")
 
     def _warn(self, message: str) -> None:
         """Once, however often the file is read."""
@@ -91,7 +96,7 @@ class SonarSource(Source):
 
     def _pieces(self) -> Iterator[Records]:
         damage, size = Damage(), 0
-        for records in read_records(self.path, self._framing(), damage):
+        for records in read_records(self.path, self._framing, damage):
             yield records
             size = records.offset + len(records.data)
             self.share_read = size / max(self.path.stat().st_size, size, 1)
@@ -106,7 +111,7 @@ class SonarSource(Source):
         before, repaired = np.empty(0, PING), 0
         for pings, following in pairwise(chain(runs, [Pings(before, {})])):
             table = pings.table
-            around = np.concatenate([before, table, following.table])
+            around = np.concatenate([before, table, following.table], dtype=PING)
             good = around["count"] > 0
             good[good] = believable(*(around[name][good] for name in ("time", "longitude", "latitude")))
             bad = ~good[len(before) : len(before) + len(table)]
@@ -117,6 +122,4 @@ class SonarSource(Source):
                 repaired += int((bad & np.isfinite(table["longitude"]) & (table["count"] > 0)).sum())
             yield pings
         if repaired:
-            self._warn(
-                f"{repaired:,} pings have a wild or missing position; they were placed by their neighbours"
-            )
+            self._warn(f"pings with a wild or missing position were placed by their neighbours: {repaired:,}")
