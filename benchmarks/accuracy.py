@@ -1,4 +1,4 @@
-"""How well the default cleaner does: on the trials, on real lines, and on simulated surveys that it never saw.
+"""How well the default cleaner does: on the trials, real lines and simulated surveys that it never saw.
 
 python benchmarks/accuracy.py ../shared
 """

@@ -10,7 +10,7 @@ from leadline.model.soundings import Array
 from leadline.model.tolerance import least_error
 from leadline.simulation.chance import Random, between, happens, whole_between
 
-#: A fault that moves a sounding by fewer standard deviations of its noise is neither right nor wrong to reject.
+#: A sounding moved by fewer standard deviations of its noise is neither right nor wrong to reject.
 SLIGHT = 4.0
 
 
@@ -203,7 +203,7 @@ FAULTS = {
 def add_faults(
     random: Random, ranges: Array, down: Array, noise: Array, rates: Mapping[str, float]
 ) -> tuple[Array, Array]:
-    """False ranges (NaN where there is no fault) and the `Reason` of each, at about the rates given by name."""
+    """False ranges (NaN where true) and the `Reason` of each, at about the rates given by name."""
     false, reasons = np.full(ranges.shape, np.nan), np.zeros(ranges.shape, "u1")
     first_return, shoal_share = ranges.min(axis=1, keepdims=True), random.uniform(0.3, 0.8)
     for name, rate in rates.items():

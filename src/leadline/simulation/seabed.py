@@ -35,7 +35,7 @@ class Seabed:
 
 
 def _field(random: Random, longest: float, decay: float, stretch: float = 1.0) -> Array:
-    """A random surface of unit spread, with features up to `longest` cells and smaller ones by a power law."""
+    """A random surface of unit spread: features up to `longest` cells, and smaller by a power law."""
     along, across = _turned(random, np.fft.rfftfreq(SIDE)[None, :], np.fft.fftfreq(SIDE)[:, None])
     amplitude = (1 + longest**2 * (along**2 * stretch**2 + across**2)) ** np.float32(-decay / 2)
     phases = random.standard_normal((*amplitude.shape, 2), np.float32).view(np.complex64)[..., 0]

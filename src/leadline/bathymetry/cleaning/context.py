@@ -5,7 +5,7 @@ import numpy as np
 from leadline.bathymetry.cleaning.groups import over_groups
 from leadline.bathymetry.cleaning.map_evidence import MapEvidence
 from leadline.bathymetry.cleaning.point_tree import Neighbours
-from leadline.bathymetry.cleaning.records import Kind
+from leadline.bathymetry.cleaning.records import Kind, chance_of_object
 from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
 
@@ -20,7 +20,7 @@ def odds(chances: Array) -> Array:
 
 
 def context_features(evidence: MapEvidence, summary: Array, chances: Array) -> Array:
-    real = chances[Kind.OBJECT] + chances[Kind.SUMMIT]
+    real = chance_of_object(chances)
     beliefs = 8 * np.column_stack([chances[Kind.SEABED], real, 1 - chances[Kind.SEABED] - real])
     everything = np.hstack([summary.T, beliefs])
     _, mean, _, greatest = over_groups(evidence.clusters, *everything.T)
@@ -43,7 +43,7 @@ def _pooled(values: Array, neighbours: Neighbours, softening: float) -> Array:
 def _pool(values: Array, rows: Array, distances: Array, softening: float, out: Array) -> None:
     """A mean weighted by nearness, which fades to nothing where all neighbours are far."""
     for suspect in range(len(rows)):
-        total = 0.3
+        total = np.float32(0.3)
         for slot in range(rows.shape[1]):
             row = rows[suspect, slot]
             if row >= 0:

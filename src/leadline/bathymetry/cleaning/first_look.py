@@ -9,7 +9,7 @@ from leadline.bathymetry.cleaning.context import odds
 from leadline.bathymetry.cleaning.groups import over_groups
 from leadline.bathymetry.cleaning.image_filters import window_shares
 from leadline.bathymetry.cleaning.model import Judge, suspects_among
-from leadline.bathymetry.cleaning.records import PASSED, POINT, SUSPECT, VERDICT, Kind
+from leadline.bathymetry.cleaning.records import PASSED, POINT, SUSPECT, VERDICT, Kind, chance_of_object
 from leadline.bathymetry.cleaning.swath_evidence import SwathEvidence
 from leadline.bathymetry.cleaning.swath_image import Swath, swaths
 from leadline.bathymetry.cleaning.swath_screen import SwathScreen, screen_swath
@@ -61,7 +61,7 @@ def _screened(swath: Swath, screen: SwathScreen, first_row: int, judge: Judge) -
     clear = np.zeros(swath.valid.shape, bool)
     clear.flat[odd[suspects_among(chances, 0.6)]] = True
     # Among many plain faults, a sounding that looks fine may only resemble its neighbours.
-    return odd[suspects_among(chances) | (window_shares(clear, odd, ((2, 3),))[0] > 0.45)]
+    return odd.compress(suspects_among(chances) | (window_shares(clear, odd, ((2, 3),))[0] > 0.45))
 
 
 def _suspects(
@@ -74,7 +74,7 @@ def _suspects(
     tolerance = screen.tolerance.take(pixels)
     settled = is_settled(chances, evidence.height, tolerance) & wanted.take(rows) & ~points["protected"][rows]
     open_cases = np.flatnonzero(suspects_among(chances, 0.005) & ~settled & wanted.take(rows))
-    real = chances[Kind.OBJECT] + chances[Kind.SUMMIT]
+    real = chance_of_object(chances)
     size, mean, _, greatest = over_groups(evidence.patches, 8 * chances[Kind.SEABED], 8 * real)
     lengths = np.array([evidence.height, evidence.spacing, tolerance]) / evidence.noise
     handed_on = np.vstack(

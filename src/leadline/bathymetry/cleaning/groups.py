@@ -72,5 +72,5 @@ def _link(neighbours: Array, groups: Array) -> None:
         for slot in range(neighbours.shape[1]):
             other = neighbours[member, slot]
             if other >= 0 and groups[other] != groups[member]:
-                join(groups, member, np.int64(other))
+                join(groups, member, other)
     number_groups(groups)

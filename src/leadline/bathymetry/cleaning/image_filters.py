@@ -14,8 +14,8 @@ def median(image: Array, step: int, *, sloping: bool = False) -> Array:
     Edges are mirrored. With `sloping`, the slope at the edge carries on through the mirror.
     """
     along, across = np.empty_like(image), np.empty_like(image)
-    _along(image, min(step, (image.shape[0] - 1) // 2), np.float32(sloping), along)
-    _across(along, min(step, (image.shape[1] - 1) // 2), np.float32(sloping), across)
+    _along(image, min(step, (image.shape[0] - 1) // 2), sloping, along)
+    _across(along, min(step, (image.shape[1] - 1) // 2), sloping, across)
     return across
 
 
@@ -73,17 +73,17 @@ def _edge_slope(values: Array, first: int, stride: int) -> float:
 
 
 @kernel
-def _pad(values: Array, first: int, stride: int, count: int, step: int, sloping: float, reach: int) -> float:
+def _pad(values: Array, first: int, stride: int, count: int, step: int, sloping: bool, reach: int) -> float:
     """The value `reach` pixels beyond the edge at `first`, looking in along `stride`."""
     mirrored = values[first + reach * stride]
     gap = min(step, (count - 1) // 5)
-    if sloping == 0 or gap == 0:
+    if not sloping or gap == 0:
         return float(mirrored)
     return float(mirrored - 2 * reach * _edge_slope(values, first, gap * stride) / gap)
 
 
 @kernel
-def _along(image: Array, step: int, sloping: float, out: Array) -> None:
+def _along(image: Array, step: int, sloping: bool, out: Array) -> None:
     pings, beams = image.shape
     flat, margin = image.reshape(-1), 2 * step
     edges = np.empty((2 * margin, beams), np.float32)
@@ -101,7 +101,7 @@ def _along(image: Array, step: int, sloping: float, out: Array) -> None:
 
 
 @kernel
-def _across(image: Array, step: int, sloping: float, out: Array) -> None:
+def _across(image: Array, step: int, sloping: bool, out: Array) -> None:
     pings, beams = image.shape
     flat, margin = image.reshape(-1), 2 * step
     row = np.empty(beams + 2 * margin, np.float32)

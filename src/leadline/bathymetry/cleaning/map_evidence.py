@@ -4,15 +4,15 @@ A real thing is hit from several pings and lines, is as sharp as the seabed, and
 meet it. Heights are turned by `side`, so that every suspect is seen as standing above the seabed.
 """
 
-import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from leadline.bathymetry.cleaning.groups import link_neighbours, over_groups
 from leadline.bathymetry.cleaning.planes import fit_planes
 from leadline.bathymetry.cleaning.point_tree import EVERY_LINE, Neighbours, PointTree
-from leadline.model.compiled import kernel
+from leadline.bathymetry.cleaning.shapes import cloud_shape, column_shape
 from leadline.model.soundings import Array
 
 
@@ -38,6 +38,28 @@ class Suspects:
     evidence: Array
 
 
+class ClusterFacts(NamedTuple):
+    """Of the cluster that each suspect is in. Lengths are in units of the spacing."""
+
+    size: Array
+    width: Array
+    #: From the suspect to the cluster's top and foot, and from the seabed to its lowest and highest.
+    to_top: Array
+    to_foot: Array
+    lowest: Array
+    highest: Array
+    #: From its first ping to its last.
+    pings: Array
+    #: These four are means of log2(1 + x). The miss of other lines' beams, times 4.
+    miss: Array
+    #: The distance to a suspect of another line.
+    unconfirmed: Array
+    #: Its thickness in units of the noise, times 4.
+    blur: Array
+    #: The height above other lines' seabed, in units of the noise.
+    dissent: Array
+
+
 @dataclass(frozen=True)
 class MapEvidence:
     features: Array
@@ -50,6 +72,7 @@ class MapEvidence:
     column: Neighbours
     #: Suspects that hang together in space.
     clusters: Array
+    facts: ClusterFacts
 
 
 def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapEvidence:
@@ -68,12 +91,15 @@ def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapE
     confirming = among_suspects(3, ~suspects.lines, 15, True, 0)
     column = among_suspects(12, EVERY_LINE, 3, False, 1)
     shape = np.empty((14, len(points)), np.float32)
-    _cloud_shape(points, suspects.lines, suspects.pings, near.rows, spacing, noise, shape[:7])
-    _column_shape(points, suspects.lines, height, column.rows, column.distances, spacing, shape[7:])
+    cloud_shape(points, suspects.lines, suspects.pings, near.rows, spacing, noise, shape[:7])
+    column_shape(points, suspects.lines, height, column.rows, column.distances, spacing, shape[7:])
     misses = _rays_through(ground, suspects, other, height)
     others = _against_seabed(ground, suspects, other, side)
     clusters = link_neighbours(near.rows, near.distances < np.maximum(2.5, 4 * noise / spacing)[:, None])
     lift = np.abs(height) / spacing
+    facts = _cluster_facts(
+        suspects, clusters, side, lift, [misses[0], confirming.distances[:, 0], shape[2], others[0]]
+    )
     columns = [
         0 * side if sign_assumed else side,
         np.full(len(side), sign_assumed),
@@ -84,12 +110,10 @@ def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapE
         *(4 * near.distances.T[[0, 1, 3, 6, 9]]),
         *(4 * confirming.distances.T[[0, 2]]),
         *shape,
-        *_over_clusters(
-            suspects, clusters, side, lift, [misses[0], confirming.distances[:, 0], shape[2], others[0]]
-        ),
+        *facts,
     ]
     features = np.vstack([suspects.evidence, *columns], dtype=np.float32)
-    return MapEvidence(features, height, near, confirming, column, clusters)
+    return MapEvidence(features, height, near, confirming, column, clusters, facts)
 
 
 def _against_seabed(ground: Ground, suspects: Suspects, around: Neighbours, side: Array) -> list[Array]:
@@ -135,9 +159,9 @@ def _rays_through(ground: Ground, suspects: Suspects, other: Neighbours, height:
     return list(4 * np.vstack([misses.min(axis=0), misses.max(axis=0)]))
 
 
-def _over_clusters(
+def _cluster_facts(
     suspects: Suspects, clusters: Array, side: Array, lift: Array, shared: list[Array]
-) -> list[Array]:
+) -> ClusterFacts:
     points, spacing = suspects.points, suspects.spacing
     logarithms = (np.log2(1 + np.abs(values)) for values in shared)
     size, mean, least, greatest = over_groups(clusters, *points.T, lift, suspects.pings, *logarithms)
@@ -146,79 +170,4 @@ def _over_clusters(
         side > 0, [depth - least[2], greatest[2] - depth], [greatest[2] - depth, depth - least[2]]
     )
     lengths = np.array([np.hypot(extent[0], extent[1]), to_top, to_foot]) / spacing
-    return [size, *lengths, least[3], greatest[3], np.minimum(extent[4], 100), *mean[5:]]
-
-
-@kernel
-def _cloud_shape(
-    points: Array, lines: Array, pings: Array, near: Array, spacing: Array, noise: Array, out: Array
-) -> None:
-    """Whether a suspect and its nearest fellows make a rod, a sheet or a cloud, and who heard them."""
-    for suspect in range(len(points)):
-        total, sx, sy, sz = 1.0, 0.0, 0.0, 0.0
-        xx = xy = xz = yy = yz = zz = soften = 0.0
-        other_pings = other_lines = 0
-        for slot in range(near.shape[1]):
-            row = near[suspect, slot]
-            if row < 0:
-                break
-            x, y = points[row, 0] - points[suspect, 0], points[row, 1] - points[suspect, 1]
-            z = points[row, 2] - points[suspect, 2]
-            if slot == 0:
-                soften = 9 * max(x * x + y * y + z * z, spacing[suspect] ** 2)
-                out[0, suspect] = 4 * abs(z) / math.sqrt(x * x + y * y + z * z + 1e-12)
-            weight = 1 / (1 + ((x * x + y * y + z * z) / soften) ** 2)
-            total, sx, sy, sz = total + weight, sx + weight * x, sy + weight * y, sz + weight * z
-            xx, xy, xz = xx + weight * x * x, xy + weight * x * y, xz + weight * x * z
-            yy, yz, zz = yy + weight * y * y, yz + weight * y * z, zz + weight * z * z
-            other_lines += lines[row] != lines[suspect]
-            other_pings += lines[row] == lines[suspect] and pings[row] != pings[suspect]
-        if near[suspect, 0] < 0:
-            out[0, suspect] = 0
-        x, y, z = sx / total, sy / total, sz / total
-        xx, yy, zz = xx / total - x * x, yy / total - y * y, zz / total - z * z
-        xy, xz, yz = xy / total - x * y, xz / total - x * z, yz / total - y * z
-        # Ratios of the three invariants stand in for the eigenvalues.
-        trace = xx + yy + zz + 1e-12
-        minors = max(xx * yy + xx * zz + yy * zz - xy * xy - xz * xz - yz * yz, 0.0) + 1e-24
-        volume = max(xx * (yy * zz - yz * yz) - xy * (xy * zz - yz * xz) + xz * (xy * yz - yy * xz), 0.0)
-        out[1, suspect] = 8 * math.sqrt(minors / trace) / spacing[suspect]
-        out[2, suspect] = 4 * math.sqrt(volume / minors) / noise[suspect]
-        out[3, suspect] = 4 * zz / trace
-        out[4, suspect] = 4 * math.sqrt((x * x + y * y + z * z) / trace)
-        out[5, suspect], out[6, suspect] = other_pings, other_lines
-
-
-@kernel
-def _column_shape(
-    points: Array, lines: Array, height: Array, column: Array, distances: Array, spacing: Array, out: Array
-) -> None:
-    """Whether other suspects lead from this one straight down to the seabed, as on a pile or a mast."""
-    for suspect in range(len(points)):
-        span = abs(height[suspect]) + 1e-6
-        below = above = seen_again = 0.0
-        step, reach, off_axis, storeys = span, 0.0, 0.0, 0
-        for slot in range(column.shape[1]):
-            row = column[suspect, slot]
-            if row < 0:
-                break
-            down = (points[row, 2] - points[suspect, 2]) * (1 if height[suspect] > 0 else -1)
-            weight = 1 / (1 + distances[suspect, slot] ** 2)
-            if down < -0.3 * spacing[suspect]:
-                above += weight
-            elif 0.3 * spacing[suspect] < down < span:
-                below, off_axis = below + weight, off_axis + weight * distances[suspect, slot]
-                seen_again += weight * (lines[row] != lines[suspect])
-                step, reach = min(step, down), max(reach, down)
-                storeys |= 1 << int(8 * down / span)
-        filled = 0
-        for storey in range(8):
-            filled += (storeys >> storey) & 1
-        out[0, suspect], out[1, suspect], out[2, suspect], out[3, suspect] = (
-            4 * below,
-            4 * above,
-            4 * seen_again,
-            filled,
-        )
-        out[4, suspect], out[5, suspect] = step / spacing[suspect], 4 * reach / span
-        out[6, suspect] = 8 * (off_axis + 0.03) / (below + 0.01)
+    return ClusterFacts(*[size, *lengths, least[3], greatest[3], np.minimum(extent[4], 100), *mean[5:]])

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from leadline.bathymetry.cleaning.records import Kind
 from leadline.learning.network import Network, load_networks
 from leadline.model.soundings import Array
@@ -26,4 +28,4 @@ def shipped_judge() -> Judge:
 
 def suspects_among(chances: Array, doubt: float = 0.02) -> Array:
     """Which soundings have more than this chance of being anything but seabed."""
-    return chances[Kind.SEABED] < 1 - doubt
+    return np.asarray(chances[Kind.SEABED] < 1 - doubt)

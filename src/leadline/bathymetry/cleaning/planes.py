@@ -87,12 +87,12 @@ def _fit(points: Array, neighbours: Array, queries: Array, softening: Array, rou
             count += 1
         if not count:
             continue
-        x, y, z = 0.0, 0.0, np.float64(off[_median_slot(off, count)])
+        x, y, z = 0.0, 0.0, off[_median_slot(off, count)]
         east, north, misfit, extent = 0.0, 0.0, 0.0, 1.0
         for turn in range(rounds + 1):
             for n in range(count):
                 off[n] = abs(zs[n] - z - east * (xs[n] - x) - north * (ys[n] - y))
-            misfit = np.float64(off[_median_slot(off, count)])
+            misfit = off[_median_slot(off, count)]
             if turn == rounds:
                 break
             total = sx = sy = sz = xx = xy = yy = xz = yz = 0.0

@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from leadline.model.reasons import Reason
+from leadline.model.soundings import Array
 
 #: The width of each network's last hidden layer, which it hands on to the next.
 SUMMARY = 16
@@ -51,4 +52,14 @@ class Kind(IntEnum):
     SUMMIT = 2
 
 
-FAULTS = tuple(reason for reason in Reason if Reason.SPIKE <= reason < Reason.OBJECT)
+#: Faults whose mark in a swath no real thing makes.
+UNMISTAKABLE = Reason.BAD_PING, Reason.SIDE_LOBE, Reason.NOISE
+FAULTS = tuple(reason for reason in Reason if reason.by_cleaner and reason.rejects)
+
+
+def chance_of(chances: Array, *faults: Reason) -> Array:
+    return np.asarray(chances[[len(Kind) + FAULTS.index(fault) for fault in faults]].sum(axis=0))
+
+
+def chance_of_object(chances: Array) -> Array:
+    return np.asarray(chances[Kind.OBJECT] + chances[Kind.SUMMIT])

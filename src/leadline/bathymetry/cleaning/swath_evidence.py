@@ -197,7 +197,7 @@ def _link_patches(numbers: Array, pixels: Array, height: Array, noise: Array, pa
         ping, beam = divmod(pixels[suspect], beams)
         for row in range(max(ping - 2, 0), ping + 1):
             for column in range(max(beam - 2, 0), min(beam + 3, beams)):
-                other = np.int64(numbers[row, column])
+                other = numbers[row, column]
                 if 0 <= other < suspect and patches[other] != patches[suspect]:
                     allowed = 2 * noise[suspect] + 0.3 * max(abs(height[suspect]), abs(height[other]))
                     if abs(height[suspect] - height[other]) < allowed:

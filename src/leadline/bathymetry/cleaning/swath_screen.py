@@ -45,7 +45,7 @@ class SwathScreen:
     relief: tuple[Array, Array]
     #: The size of the smooth sheet that a sounding is part of.
     sheet: Array
-    #: The size of its sheet's part that is off the broad surface, and the share of that part's rim that is cliff.
+    #: The size of its sheet's part that is off the broad surface, and how much of that part's rim is cliff.
     mound: Array
     cliff: Array
 

@@ -23,7 +23,7 @@ FEWEST = 30
 
 @dataclass(frozen=True)
 class Case:
-    """The suspects of a tile that have ping order ("ordered") or lack it ("bare"), and the evidence on them."""
+    """A tile's suspects that have ping order ("ordered") or lack it ("bare"), and the evidence on them."""
 
     family: str
     records: Array
@@ -32,18 +32,20 @@ class Case:
 
     @property
     def tolerance(self) -> Array:
-        """How far from the seabed on the map a suspect must be to be an error. A bare depth is no altitude."""
+        """How far off the seabed a suspect must be to be an error. A bare depth tells no altitude."""
         return self.records["tolerance"] if self.family == "ordered" else least_error(0.0)
 
     def chances(self, judge: Judge) -> Array:
         """For each suspect, the probability of each `Kind` and fault."""
         rows = self.records["row"]
-        summary, chances = judge(f"{self.family} {LOOKS[0]}", self.evidence.features, rows)
+        summary, alone = judge(f"{self.family} {LOOKS[0]}", self.evidence.features, rows)
+        chances = alone
         for look in LOOKS[1:]:
             summary, chances = judge(
                 f"{self.family} {look}", context_features(self.evidence, summary, chances), rows
             )
-        return chances
+        # Neighbours can talk each other into one mistake, so the first opinion keeps a say.
+        return np.asarray(0.85 * chances + 0.15 * alone)
 
 
 class Tile:

@@ -2,17 +2,23 @@
 
 import numpy as np
 
-from leadline.bathymetry.cleaning.records import FAULTS, VERDICT, Kind
+from leadline.bathymetry.cleaning.guards import could_be_real, under_an_object
+from leadline.bathymetry.cleaning.records import (
+    FAULTS,
+    UNMISTAKABLE,
+    VERDICT,
+    Kind,
+    chance_of,
+    chance_of_object,
+)
 from leadline.bathymetry.cleaning.tile import Case
 from leadline.model.reasons import Reason
 from leadline.model.soundings import Array, Soundings
 
-#: What rejecting a true sounding costs, where keeping a false one costs 1: of the seabed, an object, its summit.
-COSTS = np.array([1.0, 8.0, 400.0], np.float32)
+#: What it costs to reject each `Kind` of true sounding, where keeping a false one costs 1.
+COSTS = np.array([1.0, 8.0, 30.0], np.float32)
 #: A shoal that is kept goes to a person when it is more likely than this to be false.
 DOUBT = 0.2
-#: Faults whose mark in the swath no real thing makes.
-_UNMISTAKABLE = Reason.BAD_PING, Reason.SIDE_LOBE, Reason.NOISE
 
 
 def rejections(rows: Array, chances: Array) -> Array:
@@ -24,29 +30,22 @@ def rejections(rows: Array, chances: Array) -> Array:
 
 
 def is_settled(chances: Array, height: Array, tolerance: Array) -> Array:
-    """False beyond doubt from its swath alone. A shoal that a real thing could make waits for the other lines."""
-    unmistakable = chances[[len(Kind) + FAULTS.index(fault) for fault in _UNMISTAKABLE]].sum(axis=0) > 0.8
-    return np.asarray(
-        (COSTS @ chances[: len(Kind)] < 0.02) & (np.abs(height) > tolerance) & (unmistakable | (height < 0))
-    )
+    """Plainly false from its swath alone. A shoal that a real thing could make waits for other lines."""
+    certain = (400 * chance_of_object(chances) + chances[Kind.SEABED] < 0.02) & (np.abs(height) > tolerance)
+    return np.asarray(certain & ((height < 0) | (chance_of(chances, *UNMISTAKABLE) > 0.8)))
 
 
 def decide(case: Case, chances: Array, sign_assumed: bool) -> Array:
-    verdicts, true, height = (
-        rejections(case.records["row"], chances),
-        chances[: len(Kind)],
-        case.evidence.height,
-    )
-    slight = np.abs(height) < case.tolerance
+    verdicts, height = rejections(case.records["row"], chances), case.evidence.height
+    slight, shoal = np.abs(height) < case.tolerance, sign_assumed | (height > 0)
     verdicts["score"][slight] = 0
-    score = verdicts["score"]
-    condemned = ~slight & (score > COSTS @ true)
-    kept = ~condemned | case.records["protected"]
-    doubtful = (sign_assumed | (height > 0)) & (score > DOUBT) & (COSTS[1:] @ true[1:] > true[Kind.SEABED])
-    real = ~slight & (true[Kind.OBJECT] + true[Kind.SUMMIT] > 0.5)
-    verdicts["reason"][kept] = np.select(
-        [doubtful | condemned, real], [Reason.POSSIBLE_OBJECT, Reason.OBJECT]
-    )[kept]
+    score, seabed, object_loss = verdicts["score"], chances[Kind.SEABED], COSTS[1:] @ chances[1 : len(Kind)]
+    condemned = score > seabed + object_loss
+    spared = condemned & (case.records["protected"] | (shoal & could_be_real(case, chances)))
+    doubtful = spared | (shoal & (score > DOUBT) & (object_loss > seabed) & ~under_an_object(case, chances))
+    real = ~slight & (chance_of_object(chances) > 0.5)
+    kept = spared | ~condemned
+    verdicts["reason"][kept] = np.select([doubtful, real], [Reason.POSSIBLE_OBJECT, Reason.OBJECT])[kept]
     return verdicts
 
 

@@ -1,0 +1,52 @@
+"""Rules that spare a shoal whatever the networks think: a real thing may be unlike all they have seen."""
+
+import numpy as np
+
+from leadline.bathymetry.cleaning.records import UNMISTAKABLE, Kind, chance_of, chance_of_object
+from leadline.bathymetry.cleaning.tile import Case
+from leadline.model.reasons import Reason
+from leadline.model.soundings import Array
+
+#: The top of a group of echoes is kept at this chance of an object.
+SLIM_CHANCE = 0.002
+
+
+def could_be_real(case: Case, chances: Array) -> Array:
+    spared = _tops_a_group(case, chances)
+    if case.family == "ordered":
+        facts = case.evidence.facts
+        # No other line's beam passes within one spacing of it.
+        opaque = facts.miss > np.log2(1 + 4 * 1.0)
+        heard_again = facts.unconfirmed < np.log2(1 + 4.0)
+        ribbon = chance_of(chances, Reason.RIBBON) + chance_of_object(chances) > 0.5
+        cable = ribbon & (facts.size >= 3) & (opaque | heard_again)
+        sharp = facts.blur < np.log2(1 + 4 * 1.0)
+        # A larger thing shows its sides and its shadow, which the networks know well.
+        small_solid = (facts.pings >= 1) & (facts.size >= 4) & (facts.size < 30) & sharp & opaque
+        spared |= cable | (small_solid & (chance_of(chances, *UNMISTAKABLE) < 0.5))
+    return spared
+
+
+def under_an_object(case: Case, chances: Array) -> Array:
+    """Where a sure object nearby is shoaler, so that no least depth hangs on the sounding."""
+    rows, close, shoaler = _company(case)
+    return np.asarray((close & shoaler & (chance_of_object(chances).take(rows) > 0.9)).any(axis=1))
+
+
+def _tops_a_group(case: Case, chances: Array) -> Array:
+    """One sounding holds a least depth, so keeping it costs one error where the whole group is false."""
+    rows, close, shoaler = _company(case)
+    real = chance_of_object(chances)
+    close &= chances[Kind.SEABED].take(rows) < 0.5
+    # A shoaler echo that is much less likely to be real must not hide this one.
+    topped = (close & shoaler & (real.take(rows) > 0.3 * real[:, None])).any(axis=1)
+    return np.asarray((real > SLIM_CHANCE) & (close.sum(axis=1) >= 2) & ~topped)
+
+
+def _company(case: Case) -> tuple[Array, Array, Array]:
+    """The suspects near each, or straight above or below it; which count, and which are shoaler."""
+    near, column = case.evidence.near, case.evidence.column
+    rows = np.hstack([near.rows, column.rows])
+    depth, side = case.suspects.points[:, 2].astype("f4"), np.sign(case.evidence.height)
+    shoaler = (depth[:, None] - depth.take(rows)) * side[:, None] > 0
+    return rows, np.hstack([near.distances < 7, column.distances < 1.5]), shoaler
