@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -15,3 +19,22 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the real survey files in ../shared/data are absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def trial(shared_data, tmp_path_factory):
+    """Gives the folder of a trial survey by name, made once, and a function that scores a cleaning of it."""
+    scripts = shared_data.parent / "trials"
+    if not scripts.is_dir():
+        pytest.skip("the trials in ../shared/trials are absent")
+
+    def run(script, *arguments):
+        return subprocess.check_output([sys.executable, "-B", scripts / script, *arguments])
+
+    @cache
+    def made(name):
+        folder = tmp_path_factory.mktemp(name)
+        run("make_survey.py", name, folder)
+        return folder, lambda cleaned: json.loads(run("score_cleaning.py", folder, cleaned))
+
+    return made

@@ -183,3 +183,16 @@ def test_quiet_real_lines_are_left_nearly_whole(shared_data, tmp_path, name):
     result = leadline.clean(shared_data / "multibeam" / name, tmp_path / "out.parquet")
     assert result.newly_rejected < 0.01 * result.soundings
     assert result.doubtful < 0.005 * result.soundings
+
+
+@pytest.mark.parametrize(
+    ("name", "best_peer"), [("harbour", 22_512), ("tidal", 22_393), ("outcrop", 11_281), ("seamount", 12_119)]
+)
+def test_the_trials_are_cleaned_far_better_than_by_any_peer(trial, tmp_path, name, best_peer):
+    folder, score = trial(name)
+    for kind, fewer in [("gsf", 4), ("xyz", 1.5)][: 1 if name == "tidal" else 2]:
+        result = score(leadline.clean(sorted(folder.glob(f"*.{kind}")), tmp_path / "out.parquet").output)
+        assert result["errors"] * fewer <= best_peer
+        assert result["least_depths_lost"] == 0
+        assert result["object_soundings_lost"] < 0.02
+        assert result["doubtful_share"] < 0.005

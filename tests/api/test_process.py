@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -115,14 +113,11 @@ def test_a_survey_is_not_written_over_its_own_input(tmp_path, line):
         process(tmp_path / "survey", tmp_path / "survey")
 
 
-@pytest.mark.parametrize("scene", ["harbour", "outcrop"])
-def test_the_least_depth_of_every_trial_object_is_in_the_grid(tmp_path, shared_data, scene):
-    maker = shared_data.parent / "trials" / "make_survey.py"
-    if not maker.is_file():
-        pytest.skip("the trials in ../shared/trials are absent")
-    subprocess.run([sys.executable, "-B", maker, scene, tmp_path], check=True)
-    process(sorted(tmp_path.glob("*.gsf")), tmp_path / "survey")
-    with np.load(tmp_path / "truth.npz") as truth:
+@pytest.mark.parametrize("scene", ["harbour", "tidal", "outcrop"])
+def test_the_least_depth_of_every_trial_object_is_in_the_grid(tmp_path, trial, scene):
+    folder, _ = trial(scene)
+    process(sorted(folder.glob("*.gsf")), tmp_path / "survey")
+    with np.load(folder / "truth.npz") as truth:
         number, depth = np.where(truth["fault"] == 0, truth["object"], 0), truth["depth"]
     hits = np.flatnonzero(number)
     objects = [own for one in np.unique(number[hits]) if len(own := hits[number[hits] == one]) >= 5]

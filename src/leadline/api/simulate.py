@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from leadline.formats.gsf_writer import write_gsf
@@ -14,6 +15,7 @@ from leadline.model.soundings import Soundings
 from leadline.model.truth import Truth
 from leadline.simulation.plans import named_plan
 from leadline.simulation.scene import Scene, build_scene
+from leadline.survey.workers import in_order
 
 TRUTH = "truth.parquet"
 
@@ -70,7 +72,7 @@ def simulate(
 
 
 def _line(scene: Scene, number: int, write_truth: Callable[[Soundings, Truth], None]) -> Iterator[Soundings]:
-    for soundings, truth in scene.line(number):
+    for soundings, truth in in_order(partial(scene.sound, number), scene.runs()):
         write_truth(soundings, truth)
         yield soundings
 

@@ -34,10 +34,10 @@ class Lesson:
     examples: int
 
 
-SCREEN = Lesson(250, (24, 12), 6_000_000)
-SWATH = Lesson(800, (128, 64, SUMMARY), 25_000_000)
-MAP = Lesson(1300, (128, 64, SUMMARY), 25_000_000)
-CONTEXT = Lesson(600, (64, 32, SUMMARY), 12_000_000)
+SCREEN = Lesson(250, (24, 12), 15_000_000)
+SWATH = Lesson(1000, (128, 64, SUMMARY), 70_000_000)
+MAP = Lesson(1600, (128, 64, SUMMARY), 70_000_000)
+CONTEXT = Lesson(900, (64, 32, SUMMARY), 25_000_000)
 
 
 def _rows_for(name: str, networks: dict[str, Network], labels: Array, run: Callable[[Judge], object]) -> Rows:
@@ -70,7 +70,7 @@ def _fit(name: str, lesson: Lesson, gathered: Iterable[Rows]) -> Network:
     emphasis = np.ones(_CLASSES)
     emphasis[Kind.SUMMIT] = 5
     if lesson is SCREEN:
-        labels, emphasis = np.minimum(labels, 1), np.ones(2)
+        labels, emphasis = (labels >= Kind.SUMMIT).astype("i1"), np.ones(2)
     return fit_network(features, labels, weights, lesson.hidden, emphasis, lesson.examples)
 
 

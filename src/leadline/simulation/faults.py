@@ -130,6 +130,20 @@ def lost_track(window: Window) -> Array:
     return window.some(ranges, 0.5, happens(window.random, 0.5) | (window.oval() > 0))
 
 
+def stuck(window: Window) -> Array:
+    """A bottom tracker that holds one depth."""
+    level = float((window.ranges * window.down).mean()) - window.jump(10.0)
+    return window.some(level / window.down + window.jitter(2) * happens(window.random, 0.7), 0.5)
+
+
+def curl(window: Window) -> Array:
+    """Beams that bend away from the seabed, more and more toward one side."""
+    side = (1 + window.random.choice([-1, 1]) * window.spread()[1]) / 2
+    return window.some(
+        window.raised(window.jump(15.0, 0.3) * side ** window.random.uniform(1, 2)) + window.jitter(), 0.6
+    )
+
+
 def school(window: Window) -> Array:
     """Fish: a cloud in mid-water."""
     height, oval = abs(window.jump(25.0)), window.oval()
@@ -192,6 +206,8 @@ FAULTS = {
     "multiples": Fault(multiple, Reason.FALSE_BOTTOM, (1, 50), (0.015, 0.5), 0.1),
     "layers": Fault(layer, Reason.FALSE_BOTTOM, (3, 60), (0.05, 0.6)),
     "lost track": Fault(lost_track, Reason.FALSE_BOTTOM, (1, 25), (0.015, 0.25), 0.2),
+    "stuck": Fault(stuck, Reason.FALSE_BOTTOM, (1, 8), (0.015, 0.3), 0.2),
+    "curls": Fault(curl, Reason.FALSE_BOTTOM, (1, 10), (0.03, 0.2), 0.8),
     "fish": Fault(school, Reason.WATER_COLUMN, (3, 45), (0.015, 0.2)),
     "weed": Fault(weed, Reason.WATER_COLUMN, (5, 50), (0.025, 0.15)),
     "bubbles": Fault(bubbles, Reason.NOISE, (1, 14), (0.05, 2.0), 0.3),

@@ -42,6 +42,8 @@ class Sonar:
     wobble: float = 0.3
     #: How far off its axis a beam still hears an object.
     capture: float = 0.002
+    #: How many times noisier it is on an object than on the seabed.
+    object_noise: float = 1.0
     #: The share of the beams that find no bottom.
     dropouts: float = 0.0
     #: The swing of roll, and in proportion of pitch and yaw.
@@ -101,6 +103,7 @@ def sound(
     slight = np.maximum(SLIGHT * noise * down, least_error(ranges * down))
     clear = np.abs(seabed.depths_at(moved[..., 0], moved[..., 1]) - moved[..., 2]) > slight
     scored = (fault == 0) | (clear & (np.abs(false - ranges) * down > slight))
+    noise *= np.where(met > 0, sonar.object_noise, 1.0)
     ranges = np.where(fault > 0, false, ranges + noise * _noise(random, sonar, ranges.shape))
     reach = rays * ranges[..., None]
     reach[..., 2] *= 1 + track.refraction * np.tan(angles) ** 2 + sonar.noise * _wobble(random, sonar, angles)

@@ -157,8 +157,26 @@ def moored(site: Site) -> list[Solid]:
     return solids
 
 
+def platform(site: Site) -> list[Solid]:
+    """Four legs with braces between them, and perhaps a deck."""
+    axes, half, height = site.axes(), site.length(1.5, 6), site.height(3, 12)
+    feet = [
+        site.ground(half * (ahead * axes[0] + aside * axes[1]))
+        for ahead, aside in ((1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1))
+    ]
+    radius, solids = site.length(0.08, 0.4), []
+    for foot, next_foot in pairwise(feet):
+        brace = next_foot + UP * height * site.random.uniform(0, 1)
+        solids += [
+            _rod(foot, foot + UP * height, radius),
+            _rod(foot + UP * height, brace, radius / 2, site.thin_echo()),
+        ]
+    deck: Solid = (site.ground() + UP * height, axes, (half, half, radius), BOX, 1.0)
+    return [*solids, deck] if happens(site.random, 0.4) else solids
+
+
 Builder = Callable[[Site], list[Solid]]
-BUILDERS: tuple[Builder, ...] = (boulder, block, pile, wreck, pipe, free_span, cable, moored)
+BUILDERS: tuple[Builder, ...] = (boulder, block, pile, wreck, pipe, free_span, cable, moored, platform)
 
 
 def build_objects(placed: Sequence[tuple[Builder, Site]]) -> Array:

@@ -3,8 +3,6 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
 from leadline.model.errors import OptionError
 from leadline.simulation import objects, seabed
 from leadline.simulation.chance import Random, between, happens, whole_between
@@ -22,7 +20,7 @@ def _every_fault(rate: float) -> dict[str, float]:
 
 _HARBOUR = Plan(
     depth=18.0,
-    landforms=(seabed.mud, seabed.sand_waves),
+    landforms=(seabed.mud, seabed.sand_waves, seabed.channel),
     sonar=_COASTAL,
     lines=4,
     pings=600,
@@ -36,7 +34,7 @@ PLANS = {
     "harbour": _HARBOUR,
     "tidal": replace(_HARBOUR, navigation_error=3.0, tide_error=3.0, refraction=0.001),
     "river": replace(_HARBOUR, depth=3.0, object_size=0.3, advance=4.0, rates=_every_fault(0.04)),
-    "reef": replace(_HARBOUR, depth=45.0, landforms=(seabed.rock, seabed.peaks), overlap=0.35),
+    "reef": replace(_HARBOUR, depth=45.0, landforms=(seabed.rock, seabed.peaks), overlap=0.35, rates=_every_fault(0.02)),
     "storm": replace(_HARBOUR, sonar=replace(_COASTAL, motion=0.08), rates=_every_fault(0.25)),
     "slope": Plan(900.0, (seabed.slope, seabed.rock), _OCEAN, 3, 600, 1.2, 0.3, _every_fault(0.02)),
     "abyss": Plan(6000.0, (seabed.abyssal_hills,), _OCEAN, 3, 600, 1.5, 0.2, _every_fault(0.001)),
@@ -65,8 +63,10 @@ def random_plan(random: Random, soundings: int) -> Plan:
     kinds = (seabed.sand_waves, seabed.rock, seabed.slope, seabed.abyssal_hills, seabed.peaks)
     chances = (0.45, 0.5, 0.35, 0.08, 0.2) if depth < 120 else (0.1, 0.45, 0.6, 0.6, 0.35)
     landforms = [kind for kind, chance in zip(kinds, chances, strict=True) if happens(random, chance)]
-    count = whole_between(random, 10, 60) if happens(random, 0.85 if depth < 120 else 0.3) else 0
-    kind_of = random.choice(len(objects.BUILDERS), count, p=[0.32, 0.06, 0.32, 0.05, 0.02, 0.04, 0.04, 0.15])
+    count = whole_between(random, 10, 60) if happens(random, 0.9 if depth < 120 else 0.2) else 0
+    kind_of = random.choice(
+        len(objects.BUILDERS), count, p=[0.31, 0.06, 0.31, 0.05, 0.02, 0.04, 0.04, 0.15, 0.02]
+    )
     uncorrected, crossline = happens(random, 0.45), lines > 1 and happens(random, 0.25)
     plan = Plan(
         depth=depth,
@@ -100,6 +100,7 @@ def _random_sonar(random: Random) -> Sonar:
         shared_beams=whole_between(random, 2, 12),
         wobble=between(random, 0.03, 1.2),
         capture=random.uniform(0, 0.009) * happens(random, 0.7),
+        object_noise=between(random, 1, 3) if happens(random, 0.35) else 1.0,
         dropouts=between(random, 0.002, 0.15) * happens(random, 0.4),
         motion=between(random, 0.003, 0.07),
         stabilised=happens(random, 0.5),
@@ -108,6 +109,13 @@ def _random_sonar(random: Random) -> Sonar:
 
 def _random_rates(random: Random) -> dict[str, float]:
     rate = between(random, 0.004, 0.05) if happens(random, 0.7) else between(random, 0.001, 0.25)
-    weights = random.dirichlet([2.0 if name == "spikes" else 0.6 for name in FAULTS])
-    weights[list(FAULTS).index("clusters")] *= 0.25
-    return dict(zip(FAULTS, (rate * weights / np.sum(weights)).tolist(), strict=True))
+    common = {
+        "spikes": 3.0,
+        "side lobes": 1.0,
+        "bad pings": 0.9,
+        "clusters": 0.15,
+        "stuck": 0.2,
+        "curls": 0.2,
+    }
+    weights = random.dirichlet([common.get(name, 0.6) for name in FAULTS])
+    return dict(zip(FAULTS, (rate * weights).tolist(), strict=True))

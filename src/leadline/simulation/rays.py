@@ -42,12 +42,14 @@ def meet_solids(
     for ping in range(rays.shape[0]):
         a, b, origin = rays[ping, 0], rays[ping, last], origins[ping]
         nx, ny, nz = a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-        norm = math.sqrt(nx * nx + ny * ny + nz * nz)
+        norm, farthest = math.sqrt(nx * nx + ny * ny + nz * nz), ranges[ping].max()
         for solid in solids:
             centre, half = solid["centre"], solid["half"]
             x, y, z = origin[0] - centre[0], origin[1] - centre[1], origin[2] - centre[2]
-            pad = capture * math.sqrt(x * x + y * y + z * z)
-            if abs(x * nx + y * ny + z * nz) > norm * (half[0] + half[1] + half[2] + 3 * pad):
+            distance = math.sqrt(x * x + y * y + z * z)
+            pad = capture * distance
+            bound = half[0] + half[1] + half[2] + 3 * pad
+            if abs(x * nx + y * ny + z * nz) > norm * bound or distance > farthest + bound:
                 continue
             for beam in range(last + 1):
                 if luck[ping, beam] < solid["echo"]:

@@ -1,7 +1,7 @@
 """A seabed, the things on it, and the survey that is run over it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,17 +58,17 @@ class Scene:
     solids: Array
     tracks: tuple[Track, ...]
 
-    def line(self, number: int) -> Iterator[tuple[Soundings, Truth]]:
-        """One line, a run of pings at a time."""
-        track, plan = self.tracks[number], self.plan
-        for start in range(0, track.pings, RUN):
-            random = np.random.default_rng([self.seed, number, start, 1])
-            pings = range(start, min(start + RUN, track.pings))
-            yield sound(random, self.seabed, self.solids, plan.sonar, track, pings, plan.rates)
+    def runs(self) -> list[range]:
+        """The pings of a line, in pieces that can be sounded in any order."""
+        return [range(start, min(start + RUN, self.plan.pings)) for start in range(0, self.plan.pings, RUN)]
+
+    def sound(self, line: int, pings: range) -> tuple[Soundings, Truth]:
+        random, plan = np.random.default_rng([self.seed, line, pings.start, 1]), self.plan
+        return sound(random, self.seabed, self.solids, plan.sonar, self.tracks[line], pings, plan.rates)
 
     def survey(self) -> tuple[list[Soundings], Truth]:
         """Every line whole, and the truth of them all, end to end."""
-        lines = [list(self.line(number)) for number in range(len(self.tracks))]
+        lines = [[self.sound(number, pings) for pings in self.runs()] for number in range(len(self.tracks))]
         truths = [truth for line in lines for _, truth in line]
         columns = {name: np.concatenate([vars(truth)[name] for truth in truths]) for name in vars(truths[0])}
         return [concatenate([soundings for soundings, _ in line]) for line in lines], Truth(**columns)

@@ -107,6 +107,12 @@ def slope(random: Random) -> Array:
     return np.asarray(heights)
 
 
+def channel(random: Random) -> Array:
+    """A broad, winding fairway."""
+    across = _axes(random)[0] + 40 * _field(random, 900, 4.0)
+    return np.asarray(-20 * np.exp(-((across / 170) ** 2)))
+
+
 def abyssal_hills(random: Random) -> Array:
     longest = between(random, 80, 500)
     hills = _field(random, longest, random.uniform(1.8, 2.4), between(random, 1.5, 6))

@@ -112,7 +112,7 @@ class CleanedSurvey:
         tile = Tile(self._points.within(seen), self._suspects.within(seen), judge)
         counts, doubts = Counter[Reason](), [np.empty(0, DOUBT)]
         for case in tile.cases(self._sign_assumed):
-            verdicts = decide(case, case.chances(judge), self._sign_assumed)
+            verdicts = decide(case, case.chances(judge))
             own = place.core.holds(case.records["easting"], case.records["northing"])
             blocks = np.where(own, case.records["block"], -1)
             for block in np.flatnonzero(np.bincount(blocks[own])).tolist():

@@ -9,7 +9,16 @@ from leadline.bathymetry.cleaning.context import odds
 from leadline.bathymetry.cleaning.groups import over_groups
 from leadline.bathymetry.cleaning.image_filters import window_shares
 from leadline.bathymetry.cleaning.model import Judge, suspects_among
-from leadline.bathymetry.cleaning.records import PASSED, POINT, SUSPECT, VERDICT, Kind, chance_of_object
+from leadline.bathymetry.cleaning.records import (
+    FAULTS,
+    PASSED,
+    POINT,
+    SUSPECT,
+    VERDICT,
+    Kind,
+    chance_of,
+    chance_of_object,
+)
 from leadline.bathymetry.cleaning.swath_evidence import SwathEvidence
 from leadline.bathymetry.cleaning.swath_image import Swath, swaths
 from leadline.bathymetry.cleaning.swath_screen import SwathScreen, screen_swath
@@ -28,7 +37,7 @@ class FirstLook:
     points: Array
     #: `SUSPECT`s.
     suspects: Array
-    #: `VERDICT`s on the plainly false.
+    #: `VERDICT`s on the plainly false, and on the plainly real parts of large objects.
     settled: Array
 
 
@@ -49,7 +58,9 @@ def first_look(soundings: Soundings, core: slice, block: int, judge: Judge) -> F
     for swath in swaths(soundings):
         _pass(swath.rows, swath.valid, swath.ray_east, swath.ray_north, swath.ray_down, swath.range, points)
         suspects, settled = _suspects(swath, points, wanted, core.start, judge)
-        wanted[np.r_[suspects["row"], settled["row"]] + core.start] = False
+        wanted[np.r_[suspects["row"], settled["row"][settled["reason"] != Reason.OBJECT]] + core.start] = (
+            False
+        )
         found.append((suspects, settled))
     return FirstLook(points.compress(wanted), *map(np.concatenate, zip(*found, strict=True)))
 
@@ -72,11 +83,15 @@ def _suspects(
     rows, evidence = swath.rows.take(pixels), SwathEvidence(swath, screen, pixels)
     summary, chances = judge("swath", evidence.features(), rows - first_row)
     tolerance = screen.tolerance.take(pixels)
-    settled = is_settled(chances, evidence.height, tolerance) & wanted.take(rows) & ~points["protected"][rows]
-    open_cases = np.flatnonzero(suspects_among(chances, 0.005) & ~settled & wanted.take(rows))
+    own = wanted.take(rows)
+    settled = is_settled(chances, evidence.height, tolerance) & own & ~points["protected"][rows]
     real = chance_of_object(chances)
     size, mean, _, greatest = over_groups(evidence.patches, 8 * chances[Kind.SEABED], 8 * real)
-    lengths = np.array([evidence.height, evidence.spacing, tolerance]) / evidence.noise
+    # A small object stays in, however sure, so that it can vouch for another line's echoes.
+    still_open = (chance_of(chances, *FAULTS) + chances[Kind.SUMMIT] > 0.01) | ((real > 0.3) & (size < 60))
+    open_cases = np.flatnonzero(still_open & own & ~settled)
+    objects = ~still_open & own & (real > 0.5)
+    lengths = np.array([evidence.height / evidence.noise, evidence.spacing / evidence.noise, 8 * tolerance])
     handed_on = np.vstack(
         [
             summary,
@@ -100,7 +115,9 @@ def _suspects(
     }
     for name, values in columns.items():
         suspects[name] = values.take(open_cases, axis=-1).T
-    return suspects, rejections(rows[settled] - first_row, chances[:, settled])
+    verdicts = rejections(rows[settled | objects] - first_row, chances[:, settled | objects])
+    verdicts["reason"][objects[settled | objects]] = Reason.OBJECT
+    return suspects, verdicts
 
 
 @kernel

@@ -12,19 +12,18 @@ SLIM_CHANCE = 0.002
 
 
 def could_be_real(case: Case, chances: Array) -> Array:
-    spared = _tops_a_group(case, chances)
-    if case.family == "ordered":
-        facts = case.evidence.facts
-        # No other line's beam passes within one spacing of it.
-        opaque = facts.miss > np.log2(1 + 4 * 1.0)
-        heard_again = facts.unconfirmed < np.log2(1 + 4.0)
-        ribbon = chance_of(chances, Reason.RIBBON) + chance_of_object(chances) > 0.5
-        cable = ribbon & (facts.size >= 3) & (opaque | heard_again)
-        sharp = facts.blur < np.log2(1 + 4 * 1.0)
-        # A larger thing shows its sides and its shadow, which the networks know well.
-        small_solid = (facts.pings >= 1) & (facts.size >= 4) & (facts.size < 30) & sharp & opaque
-        spared |= cable | (small_solid & (chance_of(chances, *UNMISTAKABLE) < 0.5))
-    return spared
+    facts, ordered = case.evidence.facts, case.family == "ordered"
+    # No other line's beam passes within one spacing of it, and it is no thicker than the noise.
+    opaque, sharp = facts.miss > np.log2(1 + 4 * 1.0), facts.blur < np.log2(1 + 4 * 1.0)
+    # With no order to go by, a compact group is one that a single ping cannot have made.
+    several_pings = facts.pings >= 1 if ordered else facts.width**2 < facts.size
+    # A larger thing shows its sides and its shadow, which the networks know well.
+    small_solid = several_pings & (facts.size >= 4) & (facts.size < 30) & sharp & opaque
+    ribbon = ordered & (chance_of(chances, Reason.RIBBON) + chance_of_object(chances) > 0.5)
+    cable = ribbon & (facts.size >= 3) & (opaque | (facts.unconfirmed < np.log2(1 + 4.0)))
+    return np.asarray(
+        _tops_a_group(case, chances) | cable | (small_solid & (chance_of(chances, *UNMISTAKABLE) < 0.5))
+    )
 
 
 def under_an_object(case: Case, chances: Array) -> Array:

@@ -27,5 +27,5 @@ def shipped_judge() -> Judge:
 
 
 def suspects_among(chances: Array, doubt: float = 0.02) -> Array:
-    """Which soundings have more than this chance of being anything but seabed."""
+    """Which soundings a screen gives more than this chance of being false, or the top of an object."""
     return np.asarray(chances[Kind.SEABED] < 1 - doubt)

@@ -6,6 +6,7 @@ import numpy as np
 
 from leadline.bathymetry.cleaning.groups import link_neighbours
 from leadline.bathymetry.cleaning.point_tree import EVERY_LINE, PointTree
+from leadline.bathymetry.gridding.standards import water_depth
 from leadline.model.places import DoubtfulPlace
 from leadline.model.soundings import Array
 
@@ -41,6 +42,7 @@ def _place(group: Array, line_names: Mapping[int, str]) -> DoubtfulPlace:
     # Heights below 0 are doubtful only where depths may really be elevations.
     top = group[group["depth"].argmin() if group["height"].max() > 0 else group["depth"].argmax()]
     height, probability = float(top["height"]), float(group["real"].max())
+    water = float(water_depth(top["depth"] + height, top["spacing"]))
     return DoubtfulPlace(
         easting=float(top["easting"]),
         northing=float(top["northing"]),
@@ -50,5 +52,5 @@ def _place(group: Array, line_names: Mapping[int, str]) -> DoubtfulPlace:
         soundings=len(group),
         lines=tuple(sorted(line_names[line] for line in set(group["line"].tolist()))),
         probability=probability,
-        priority=probability * min(abs(height) / max(abs(float(top["depth"]) + height), 0.1), 1.0),
+        priority=probability * min(abs(height) / max(water, 0.1), 1.0),
     )

@@ -4,7 +4,7 @@ SciPy's tree cannot pass over a line, and takes several times as long to build a
 read off the Z-order curve.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from leadline.model.soundings import Array
 
 LEAF = 24
 EVERY_LINE = -1
+_NUMBER = np.uint64((1 << 28) - 1)
 
 
 def line_bit(line: Array) -> Array:
@@ -123,48 +124,55 @@ def _search(
     rows: Array,
     distances: Array,
 ) -> None:
-    last = rows.shape[1] - 1
+    # Unsigned indices spare Numba its test for negative ones, which here would be most of the work.
+    count, one = np.uint64(rows.shape[1]), np.uint64(1)
     # A tree is no deeper than the bits of a place, and the halvings of points that share one.
-    waiting, gaps = np.empty(128, np.int32), np.empty(128)
-    best, found = np.empty(last + 1), np.empty(last + 1, np.int64)
+    waiting, gaps = np.empty(128, np.uint64), np.empty(128)
+    # A squared distance with the point's number in its low bits: one float that sorts for both.
+    best, closer = np.empty(count), np.empty(LEAF + 1)
+    best_bits, closer_bits = best.view(np.uint64), closer.view(np.uint64)
     for query in range(len(queries)):
         x, y, z, mask = queries[query, 0], queries[query, 1], queries[query, 2], wanted[query]
-        worst, have, top = reach[query] ** 2, 0, 1
-        waiting[0], gaps[0] = 0, 0.0
+        worst = limit = reach[query] ** 2
+        for slot in range(count):
+            best[slot] = limit
+        top, waiting[0], gaps[0] = one, 0, 0.0
         while top:
-            top -= 1
+            top -= one
             node = waiting[top]
             if gaps[top] >= worst or not masks[node] & mask:
                 continue
-            child = nodes[node, 2]
+            child = np.uint64(nodes[node, 2])
             if child:
-                for n in range(2):
-                    box = child + n
-                    dx = max(boxes[box, 0] - x, x - boxes[box, 3], 0.0)
-                    dy = max(boxes[box, 1] - y, y - boxes[box, 4], 0.0)
-                    dz = max(boxes[box, 2] - z, z - boxes[box, 5], 0.0)
-                    gaps[top + n] = dx * dx + dy * dy + upright * dz * dz
-                swap = gaps[top] < gaps[top + 1]
-                gaps[top], gaps[top + 1] = max(gaps[top], gaps[top + 1]), min(gaps[top], gaps[top + 1])
-                waiting[top], waiting[top + 1] = child + swap, child + 1 - swap
-                top += 2
+                first = _gap(boxes, child, x, y, z, upright)
+                second = _gap(boxes, child + one, x, y, z, upright)
+                swap = np.uint64(first < second)
+                gaps[top], gaps[top + one] = max(first, second), min(first, second)
+                waiting[top], waiting[top + one] = child + swap, child + one - swap
+                top += one + one
                 continue
-            for point in range(nodes[node, 0], nodes[node, 1]):
-                gap = (
-                    (points[point, 0] - x) ** 2
-                    + (points[point, 1] - y) ** 2
-                    + upright * (points[point, 2] - z) ** 2
-                )
-                if gap < worst and lines[point] & mask:
-                    slot = min(have, last)
-                    while slot and best[slot - 1] > gap:
-                        best[slot], found[slot] = best[slot - 1], found[slot - 1]
-                        slot -= 1
-                    best[slot], found[slot] = gap, point
-                    have = min(have + 1, last + 1)
-                    if have > last:
-                        worst = best[last]
-        for slot in range(last + 1):
-            distances[query, slot] = np.sqrt(best[slot]) if slot < have else reach[query]
-            if slot < have:
-                rows[query, slot] = order[found[slot]]
+            found = np.uint64(0)
+            for point in range(np.uint64(nodes[node, 0]), np.uint64(nodes[node, 1])):
+                east, north, down = points[point, 0] - x, points[point, 1] - y, points[point, 2] - z
+                gap = east * east + north * north + upright * down * down + 1e-20
+                closer[found] = gap
+                closer_bits[found] = (closer_bits[found] & ~_NUMBER) | point
+                found += np.uint64((gap < worst) & ((lines[point] & mask) != 0))
+            for candidate in range(found):
+                key = closer[candidate]
+                # An insertion by minimum and maximum has no branch to mispredict.
+                for slot in range(count):
+                    best[slot], key = min(best[slot], key), max(best[slot], key)
+            worst = best[count - one]
+        for slot in range(count):
+            distances[query, slot] = np.sqrt(best[slot])
+            if best[slot] < limit:
+                rows[query, slot] = order[best_bits[slot] & _NUMBER]
+
+
+@kernel
+def _gap(boxes: Array, node: Any, x: float, y: float, z: float, upright: float) -> float:
+    east = max(boxes[node, 0] - x, x - boxes[node, 3], 0.0)
+    north = max(boxes[node, 1] - y, y - boxes[node, 4], 0.0)
+    down = max(boxes[node, 2] - z, z - boxes[node, 5], 0.0)
+    return float(east * east + north * north + upright * down * down)

@@ -49,6 +49,7 @@ class SwathEvidence:
             self.height / self.spacing,
             20 * self.height / altitude,
             altitude / noise,
+            altitude,
             self.footprint / noise,
             np.log2(self.advance / self.footprint),
             4 * across / slant,

@@ -29,6 +29,8 @@ class Case:
     records: Array
     suspects: Suspects
     evidence: MapEvidence
+    #: Whether depths may be elevations, so that a pit may be an object.
+    sign_assumed: bool
 
     @property
     def tolerance(self) -> Array:
@@ -92,7 +94,8 @@ class Tile:
                 suspects = Suspects(
                     places, line_bit(line), *(np.ascontiguousarray(column) for column in about)
                 )
-                yield Case(family, records, suspects, map_evidence(ground, suspects, sign_assumed))
+                either_way = sign_assumed and family == "bare"
+                yield Case(family, records, suspects, map_evidence(ground, suspects, either_way), either_way)
 
     def _local(self, records: Array) -> Array:
         places = np.empty((len(records), 3))

@@ -35,14 +35,15 @@ def is_settled(chances: Array, height: Array, tolerance: Array) -> Array:
     return np.asarray(certain & ((height < 0) | (chance_of(chances, *UNMISTAKABLE) > 0.8)))
 
 
-def decide(case: Case, chances: Array, sign_assumed: bool) -> Array:
+def decide(case: Case, chances: Array) -> Array:
     verdicts, height = rejections(case.records["row"], chances), case.evidence.height
-    slight, shoal = np.abs(height) < case.tolerance, sign_assumed | (height > 0)
+    slight, shoal = np.abs(height) < case.tolerance, case.sign_assumed | (height > 0)
     verdicts["score"][slight] = 0
     score, seabed, object_loss = verdicts["score"], chances[Kind.SEABED], COSTS[1:] @ chances[1 : len(Kind)]
     condemned = score > seabed + object_loss
     spared = condemned & (case.records["protected"] | (shoal & could_be_real(case, chances)))
-    doubtful = spared | (shoal & (score > DOUBT) & (object_loss > seabed) & ~under_an_object(case, chances))
+    doubtful = spared | (shoal & (score > DOUBT) & (object_loss > seabed))
+    doubtful &= ~under_an_object(case, chances)
     real = ~slight & (chance_of_object(chances) > 0.5)
     kept = spared | ~condemned
     verdicts["reason"][kept] = np.select([doubtful, real], [Reason.POSSIBLE_OBJECT, Reason.OBJECT])[kept]
