@@ -9,6 +9,7 @@ from leadline.survey import tiles
 from tests.planted import DEPTH, ball, bare, line, marked, pile, span
 
 SPIKES = np.s_[10::23, 7::31]
+SCHOOL = np.hypot(*np.ogrid[-100:140, -70:130]) < 10
 
 
 def spikes(ranges):
@@ -39,7 +40,7 @@ def multiple(ranges):
 
 
 def fish(ranges):
-    ranges[100:115, 60:80] *= np.random.default_rng(1).uniform(0.6, 0.75, (15, 20))
+    ranges[SCHOOL] *= np.random.default_rng(1).uniform(0.6, 0.75, SCHOOL.sum())
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def fish(ranges):
         (bad_ping, np.s_[100], Reason.BAD_PING),
         (side_lobe, np.s_[100:108, 50:80], Reason.SIDE_LOBE),
         (multiple, np.s_[100:112, 80:120], Reason.FALSE_BOTTOM),
-        (fish, np.s_[100:115, 60:80], Reason.WATER_COLUMN),
+        (fish, SCHOOL, Reason.WATER_COLUMN),
     ],
 )
 def test_each_fault_is_rejected_and_named(spoil, where, reason):

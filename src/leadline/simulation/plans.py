@@ -34,7 +34,9 @@ PLANS = {
     "harbour": _HARBOUR,
     "tidal": replace(_HARBOUR, navigation_error=3.0, tide_error=3.0, refraction=0.001),
     "river": replace(_HARBOUR, depth=3.0, object_size=0.3, advance=4.0, rates=_every_fault(0.04)),
-    "reef": replace(_HARBOUR, depth=45.0, landforms=(seabed.rock, seabed.peaks), overlap=0.35, rates=_every_fault(0.02)),
+    "reef": replace(
+        _HARBOUR, depth=45.0, landforms=(seabed.rock, seabed.peaks), overlap=0.35, rates=_every_fault(0.02)
+    ),
     "storm": replace(_HARBOUR, sonar=replace(_COASTAL, motion=0.08), rates=_every_fault(0.25)),
     "slope": Plan(900.0, (seabed.slope, seabed.rock), _OCEAN, 3, 600, 1.2, 0.3, _every_fault(0.02)),
     "abyss": Plan(6000.0, (seabed.abyssal_hills,), _OCEAN, 3, 600, 1.5, 0.2, _every_fault(0.001)),

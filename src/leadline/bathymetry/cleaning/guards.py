@@ -7,8 +7,8 @@ from leadline.bathymetry.cleaning.tile import Case
 from leadline.model.reasons import Reason
 from leadline.model.soundings import Array
 
-#: The top of a group of echoes is kept at this chance of an object.
-SLIM_CHANCE = 0.002
+#: The top of a group of echoes is kept at the first chance of an object, and a lone echo at the second.
+SLIM_CHANCE, LONE_CHANCE = 0.002, 0.01
 
 
 def could_be_real(case: Case, chances: Array) -> Array:
@@ -28,24 +28,31 @@ def could_be_real(case: Case, chances: Array) -> Array:
 
 def under_an_object(case: Case, chances: Array) -> Array:
     """Where a sure object nearby is shoaler, so that no least depth hangs on the sounding."""
-    rows, close, shoaler = _company(case)
-    return np.asarray((close & shoaler & (chance_of_object(chances).take(rows) > 0.9)).any(axis=1))
+    rows, close = _company(case)
+    return np.asarray(
+        (close & _shoaler(case, rows) & (chance_of_object(chances).take(rows) > 0.9)).any(axis=1)
+    )
 
 
 def _tops_a_group(case: Case, chances: Array) -> Array:
     """One sounding holds a least depth, so keeping it costs one error where the whole group is false."""
-    rows, close, shoaler = _company(case)
-    real = chance_of_object(chances)
-    close &= chances[Kind.SEABED].take(rows) < 0.5
-    # A shoaler echo that is much less likely to be real must not hide this one.
-    topped = (close & shoaler & (real.take(rows) > 0.3 * real[:, None])).any(axis=1)
-    return np.asarray((real > SLIM_CHANCE) & (close.sum(axis=1) >= 2) & ~topped)
+    real, near, (rows, close) = chance_of_object(chances), case.evidence.near, _company(case)
+    fellows = (close & (chances[Kind.SEABED].take(rows) < 0.5)).sum(axis=1)
+    # Fish above a boulder must not hide it: only a near echo that is about as likely to be real tops another.
+    # With no order the networks are less sure, and a short reach would spare too much of every side lobe.
+    reach = 4 if case.family == "ordered" else 10
+    above = (
+        (near.distances < reach) & _shoaler(case, near.rows) & (real.take(near.rows) > 0.3 * real[:, None])
+    )
+    return np.asarray((real > np.where(fellows >= 2, SLIM_CHANCE, LONE_CHANCE)) & ~above.any(axis=1))
 
 
-def _company(case: Case) -> tuple[Array, Array, Array]:
-    """The suspects near each, or straight above or below it; which count, and which are shoaler."""
+def _company(case: Case) -> tuple[Array, Array]:
+    """The suspects near each one, or straight above or below it, and which of those rows count."""
     near, column = case.evidence.near, case.evidence.column
-    rows = np.hstack([near.rows, column.rows])
+    return np.hstack([near.rows, column.rows]), np.hstack([near.distances < 7, column.distances < 1.5])
+
+
+def _shoaler(case: Case, rows: Array) -> Array:
     depth, side = case.suspects.points[:, 2].astype("f4"), np.sign(case.evidence.height)
-    shoaler = (depth[:, None] - depth.take(rows)) * side[:, None] > 0
-    return rows, np.hstack([near.distances < 7, column.distances < 1.5]), shoaler
+    return np.asarray((depth[:, None] - depth.take(rows)) * side[:, None] > 0)

@@ -7,7 +7,7 @@ from leadline.bathymetry.cleaning.point_tree import PointTree, line_bit
 from leadline.model.soundings import Array
 
 #: Soundings of a line that are compared with another's seabed.
-_SAMPLE = 400
+_SAMPLE = 250
 #: The slope, as a share of the noise between neighbours, below which the seabed cannot fix a position.
 _LEVEL = 0.6
 

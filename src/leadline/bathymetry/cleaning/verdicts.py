@@ -16,7 +16,8 @@ from leadline.model.reasons import Reason
 from leadline.model.soundings import Array, Soundings
 
 #: What it costs to reject each `Kind` of true sounding, where keeping a false one costs 1.
-COSTS = np.array([1.0, 8.0, 30.0], np.float32)
+#: With no order far more soundings might be objects, and the same care would swamp the list of doubts.
+COSTS = {"ordered": (2, 14, 30), "bare": (2, 10, 30)}
 #: A shoal that is kept goes to a person when it is more likely than this to be false.
 DOUBT = 0.2
 
@@ -39,10 +40,11 @@ def decide(case: Case, chances: Array) -> Array:
     verdicts, height = rejections(case.records["row"], chances), case.evidence.height
     slight, shoal = np.abs(height) < case.tolerance, case.sign_assumed | (height > 0)
     verdicts["score"][slight] = 0
-    score, seabed, object_loss = verdicts["score"], chances[Kind.SEABED], COSTS[1:] @ chances[1 : len(Kind)]
-    condemned = score > seabed + object_loss
+    losses = np.array(COSTS[case.family], np.float32)[:, None] * chances[: len(Kind)]
+    score, object_loss = verdicts["score"], losses[Kind.OBJECT] + losses[Kind.SUMMIT]
+    condemned = score > losses[Kind.SEABED] + object_loss
     spared = condemned & (case.records["protected"] | (shoal & could_be_real(case, chances)))
-    doubtful = spared | (shoal & (score > DOUBT) & (object_loss > seabed))
+    doubtful = spared | (shoal & (score > DOUBT) & (object_loss > chances[Kind.SEABED]))
     doubtful &= ~under_an_object(case, chances)
     real = ~slight & (chance_of_object(chances) > 0.5)
     kept = spared | ~condemned
