@@ -195,6 +195,8 @@ class Fault:
     width: tuple[float, float]
     #: The chance that it lies at an edge of the swath.
     at_edge: float = 0.0
+    #: The chance that it lies round or beside the beam of the first return.
+    at_nadir: float = 0.0
 
 
 FAULTS = {
@@ -202,7 +204,7 @@ FAULTS = {
     "clusters": Fault(spike, Reason.SPIKE, (1, 2), (0.002, 0.025)),
     "bad pings": Fault(bad_ping, Reason.BAD_PING, (1, 4), (0.08, 3.0), 0.4),
     "ribbons": Fault(ribbon, Reason.RIBBON, (8, 400), (0.001, 0.014)),
-    "side lobes": Fault(side_lobe, Reason.SIDE_LOBE, (1, 60), (0.015, 0.4)),
+    "side lobes": Fault(side_lobe, Reason.SIDE_LOBE, (1, 60), (0.015, 0.4), at_nadir=0.5),
     "multiples": Fault(multiple, Reason.FALSE_BOTTOM, (1, 50), (0.015, 0.5), 0.1),
     "layers": Fault(layer, Reason.FALSE_BOTTOM, (3, 60), (0.05, 0.6)),
     "lost track": Fault(lost_track, Reason.FALSE_BOTTOM, (1, 25), (0.015, 0.25), 0.2),
@@ -225,7 +227,7 @@ def add_faults(
     for name, rate in rates.items():
         fault, owed = FAULTS[name], rate * ranges.size
         for _ in range(1000):
-            where = _place(random, fault, *ranges.shape)
+            where = _place(random, fault, ranges)
             window = Window(
                 random, ranges[where], down[where], noise[where], first_return[where[0]], shoal_share
             )
@@ -240,10 +242,13 @@ def add_faults(
     return false, reasons
 
 
-def _place(random: Random, fault: Fault, pings: int, beams: int) -> tuple[slice, slice]:
+def _place(random: Random, fault: Fault, ranges: Array) -> tuple[slice, slice]:
+    pings, beams = ranges.shape
     length = min(whole_between(random, *fault.pings), pings)
     width = int(np.clip(round(between(random, *fault.width) * beams), 1, beams))
     ping, beam = random.integers(pings - length + 1), random.integers(beams - width + 1)
     if happens(random, fault.at_edge):
         beam = random.choice([0, beams - width])
+    elif happens(random, fault.at_nadir):
+        beam = np.clip(ranges[ping].argmin() - round(width * random.uniform(-0.3, 1.3)), 0, beams - width)
     return slice(ping, ping + length), slice(beam, beam + width)

@@ -65,7 +65,7 @@ def random_plan(random: Random, soundings: int) -> Plan:
     kinds = (seabed.sand_waves, seabed.rock, seabed.slope, seabed.abyssal_hills, seabed.peaks)
     chances = (0.45, 0.5, 0.35, 0.08, 0.2) if depth < 120 else (0.1, 0.45, 0.6, 0.6, 0.35)
     landforms = [kind for kind, chance in zip(kinds, chances, strict=True) if happens(random, chance)]
-    count = whole_between(random, 10, 60) if happens(random, 0.9 if depth < 120 else 0.2) else 0
+    count = whole_between(random, 8, 50) if happens(random, 0.9 if depth < 120 else 0.2) else 0
     kind_of = random.choice(
         len(objects.BUILDERS), count, p=[0.31, 0.06, 0.31, 0.05, 0.02, 0.04, 0.04, 0.15, 0.02]
     )
@@ -113,7 +113,7 @@ def _random_rates(random: Random) -> dict[str, float]:
     rate = between(random, 0.004, 0.05) if happens(random, 0.7) else between(random, 0.001, 0.25)
     common = {
         "spikes": 3.0,
-        "side lobes": 1.0,
+        "side lobes": 1.6,
         "bad pings": 0.9,
         "clusters": 0.15,
         "stuck": 0.2,

@@ -12,7 +12,7 @@ import numpy as np
 from leadline.bathymetry.cleaning.groups import link_neighbours, over_groups
 from leadline.bathymetry.cleaning.planes import fit_planes
 from leadline.bathymetry.cleaning.point_tree import EVERY_LINE, Neighbours, PointTree
-from leadline.bathymetry.cleaning.shapes import cloud_shape, column_shape
+from leadline.bathymetry.cleaning.shapes import cloud_shape, column_shape, longest_strides
 from leadline.model.soundings import Array
 
 
@@ -65,6 +65,13 @@ class MapEvidence:
     features: Array
     #: Above the seabed of the suspect's own line.
     height: Array
+    #: The size of that in units of the spacing.
+    lift: Array
+    #: How many soundings the tile has.
+    soundings: int
+    #: The nearest trusted soundings of its own line, then the nearest suspects, as rows of `points`.
+    around: Array
+    points: Array
     #: Other suspects: the nearest in space, the nearest of other lines, and the nearest on the map.
     #: Distances are in units of the spacing.
     near: Neighbours
@@ -100,6 +107,11 @@ def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapE
     facts = _cluster_facts(
         suspects, clusters, side, lift, [misses[0], confirming.distances[:, 0], shape[2], others[0]]
     )
+    landing = (
+        ground.tree.nearest(points, 3, suspects.lines, 12 * spacing, in_space=True).distances.T / spacing
+    )
+    stride = landing[0].copy()
+    longest_strides(near.rows, near.distances, stride)
     columns = [
         0 * side if sign_assumed else side,
         np.full(len(side), sign_assumed),
@@ -111,9 +123,32 @@ def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapE
         *(4 * confirming.distances.T[[0, 2]]),
         *shape,
         *facts,
+        *(4 * landing[[0, 2]]),
+        4 * stride,
+        *_footprints(suspects, clusters, own.distances[:, 0] / spacing, landing[0]),
     ]
     features = np.vstack([suspects.evidence, *columns], dtype=np.float32)
-    return MapEvidence(features, height, near, confirming, column, clusters, facts)
+    fellows = column.rows[:, :8]
+    around = np.hstack([own.rows[:, :8], np.where(fellows >= 0, fellows + len(ground.points), -1)])
+    every = np.vstack([ground.points, points])
+    return MapEvidence(
+        features, height, lift, len(every), around, every, near, confirming, column, clusters, facts
+    )
+
+
+def _footprints(suspects: Suspects, clusters: Array, shelter: Array, landing: Array) -> list[Array]:
+    """Each cluster on the map: its length and breadth, how full it is, and how it meets the seabed.
+
+    One ping draws a line, and an object hides the seabed under it and touches that along its rim.
+    """
+    _, middle, _, _ = over_groups(clusters, *suspects.points.T)
+    east, north, down = (suspects.points.T - middle) / suspects.spacing
+    moments = east * east, north * north, east * north, down * down
+    size, mean, least, _ = over_groups(clusters, *moments, shelter < 0.6, landing < 1.6, landing)
+    half, skew = (mean[0] + mean[1]) / 2, np.hypot((mean[0] - mean[1]) / 2, mean[2])
+    length, breadth = np.sqrt(half + skew), np.sqrt(np.maximum(half - skew, 0))
+    fullness = size / ((1 + 3.5 * length) * (1 + 3.5 * breadth))
+    return [4 * length, 8 * breadth, 4 * np.sqrt(mean[3]), 8 * fullness, *(8 * mean[4:6]), 4 * least[6]]
 
 
 def _against_seabed(ground: Ground, suspects: Suspects, around: Neighbours, side: Array) -> list[Array]:

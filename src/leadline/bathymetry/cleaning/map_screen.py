@@ -28,6 +28,8 @@ class MapScreen:
     cell: Array
     cell_spacing: Array
     cell_features: Array
+    #: For each such cell, itself and the cells round it.
+    cells_around: Array
 
     def odd(self) -> Array:
         """Where anything at all stands out. The rest is seabed without further thought."""
@@ -44,6 +46,12 @@ class MapScreen:
 
     def spacing(self, rows: Array) -> Array:
         return self.cell_spacing.take(self.cell.take(rows))
+
+    def share_around(self, rows: Array, marked: Array) -> Array:
+        """For each of `rows`, the share of the soundings round it that are among the `marked` of them."""
+        cell, sizes = self.cell.take(rows), self.cell_features[1]
+        shares = np.append(np.bincount(cell[marked], minlength=len(sizes)) / sizes, 0)
+        return np.asarray(shares.take(self.cells_around).mean(axis=1).take(cell))
 
     def features(self, rows: Array) -> Array:
         """Heights are turned so that the sounding stands above the seabed: which way is up may be unknown."""
@@ -132,7 +140,14 @@ def screen_map(points: Array, tree: PointTree) -> MapScreen:
         4 * np.hypot(planes.east_slope, planes.north_slope),
         4 * np.hypot(own.east_slope, own.north_slope),
     ]
-    return MapScreen(tuple(heights), tuple(spreads), finest.of_sounding, spacing, np.array(features, "f4"))
+    return MapScreen(
+        tuple(heights),
+        tuple(spreads),
+        finest.of_sounding,
+        spacing,
+        np.array(features, "f4"),
+        finest.around.rows[:, :5],
+    )
 
 
 def _sheet_sizes(cells: _Cells, noise: Array) -> Array:

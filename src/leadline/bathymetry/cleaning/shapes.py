@@ -1,4 +1,4 @@
-"""The shapes that suspects make together. Each kernel fills seven rows of features."""
+"""The shapes that suspects make together."""
 
 import math
 
@@ -79,3 +79,20 @@ def column_shape(
         )
         out[4, suspect], out[5, suspect] = step / spacing[suspect], 4 * reach / span
         out[6, suspect] = 8 * (off_axis + 0.03) / (below + 0.01)
+
+
+@kernel
+def longest_strides(near: Array, distances: Array, stride: Array) -> None:
+    """Turn each suspect's distance to the seabed into the longest step on its best way there through others.
+
+    A ledge or a wall leads down in short steps, and a false patch hangs free.
+    """
+    count = len(near)
+    for sweep in range(4):
+        for turn in range(count):
+            suspect = count - 1 - turn if sweep % 2 else turn
+            for slot in range(near.shape[1]):
+                row = near[suspect, slot]
+                if row >= 0:
+                    stride[suspect] = min(stride[suspect], max(stride[row], distances[suspect, slot]))
+                    stride[row] = min(stride[row], max(stride[suspect], distances[suspect, slot]))

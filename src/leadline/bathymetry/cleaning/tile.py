@@ -40,14 +40,14 @@ class Case:
     def chances(self, judge: Judge) -> Array:
         """For each suspect, the probability of each `Kind` and fault."""
         rows = self.records["row"]
-        summary, alone = judge(f"{self.family} {LOOKS[0]}", self.evidence.features, rows)
-        chances = alone
+        summary, chances = judge(f"{self.family} {LOOKS[0]}", self.evidence.features, rows)
+        opinions = [chances]
         for look in LOOKS[1:]:
-            summary, chances = judge(
-                f"{self.family} {look}", context_features(self.evidence, summary, chances), rows
-            )
-        # Neighbours can talk each other into one mistake, so the first opinion keeps a say.
-        return np.asarray(0.85 * chances + 0.15 * alone)
+            features = context_features(self.suspects, self.evidence, summary, chances)
+            summary, chances = judge(f"{self.family} {look}", features, rows)
+            opinions.append(chances)
+        # Neighbours can talk each other into one mistake, so the earlier opinions keep a say.
+        return np.asarray(0.15 * opinions[0] + 0.35 * opinions[1] + 0.5 * opinions[2])
 
 
 class Tile:
@@ -118,9 +118,9 @@ class Tile:
             screen = screen_map(self._places.take(rows, axis=0), tree)
             odd = np.flatnonzero(screen.odd())
             features = screen.features(odd)
-            chosen = suspects_among(
-                judge("map screen", features, self._points["row"].take(rows.take(odd)))[1]
-            )
+            chances = judge("map screen", features, self._points["row"].take(rows.take(odd)))[1]
+            # Among many plain faults, a sounding that looks fine may only resemble its neighbours.
+            chosen = suspects_among(chances) | (screen.share_around(odd, suspects_among(chances, 0.3)) > 0.3)
             odd = odd[chosen]
             found.append((rows[odd], screen.noise(odd), screen.spacing(odd), features[:, chosen]))
         return [np.concatenate(column, axis=-1) for column in zip(*found, strict=True)] or [
