@@ -52,6 +52,13 @@ def pile(east, north, height, radius):
     return lambda x, y, z: (np.hypot(x - east, y - north) < radius) & (z > DEPTH - height)
 
 
+def deck(half_length, half_width, height):
+    """Straight under the track, where no beam meets its sides."""
+    return lambda x, y, z: (
+        (abs(x - 1) < half_width) & (abs(y - 30) < half_length) & (z > DEPTH - height + np.sin(y / 5) / 2)
+    )
+
+
 def ball(east, north, depth, radius):
     return lambda x, y, z: (x - east) ** 2 + (y - north) ** 2 + (z - depth) ** 2 < radius**2
 

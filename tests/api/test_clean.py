@@ -6,7 +6,7 @@ import leadline
 from leadline import Reason
 from leadline.model.errors import OptionError, OutputError
 from leadline.survey import tiles
-from tests.planted import DEPTH, ball, bare, line, marked, pile, span
+from tests.planted import DEPTH, ball, bare, deck, line, marked, pile, span
 
 SPIKES = np.s_[10::23, 7::31]
 SCHOOL = np.hypot(*np.ogrid[-100:140, -70:130]) < 10
@@ -61,6 +61,8 @@ def test_each_fault_is_rejected_and_named(spoil, where, reason):
 HAZARDS = {
     "thin pile": pile(9, 30, height=6, radius=0.2),
     "pile under the ship": pile(0.5, 30, height=8, radius=0.3),
+    "container under the ship": deck(3, 1.5, height=2.5),
+    "barge under the ship": deck(15, 2, height=3),
     "moored ball": ball(8, 30, depth=13, radius=0.6),
     "free span": span(7, depth=17.5, radius=0.3),
 }
@@ -96,7 +98,9 @@ def test_a_ribbon_could_be_a_cable_until_another_line_sees_through_it(tmp_path):
     assert place.least_depth == pytest.approx(0.85 * DEPTH, abs=0.15)
     assert place.height == pytest.approx(0.15 * DEPTH, abs=0.2)
     checked = leadline.clean([spoilt, line("b", 18, seed=1)[0]])
-    assert checked.rejected[: len(planted)][planted].mean() > 0.9
+    # Its high spots are the tops of a group, and stay as doubts.
+    assert checked.rejected[: len(planted)][planted].mean() > 0.85
+    assert (checked.rejected | checked.doubtful)[: len(planted)][planted].all()
 
 
 def test_lines_that_disagree_by_a_tide_are_both_kept(tmp_path):

@@ -17,13 +17,25 @@ def could_be_real(case: Case, chances: Array) -> Array:
     opaque, sharp = facts.miss > np.log2(1 + 4 * 1.0), facts.blur < np.log2(1 + 4 * 1.0)
     # With no order to go by, a compact group is one that a single ping cannot have made.
     several_pings = facts.pings >= 1 if ordered else facts.width**2 < facts.size
-    # A larger thing shows its sides and its shadow, which the networks know well.
     small_solid = several_pings & (facts.size >= 4) & (facts.size < 30) & sharp & opaque
     ribbon = ordered & (chance_of(chances, Reason.RIBBON) + chance_of_object(chances) > 0.5)
     cable = ribbon & (facts.size >= 3) & (opaque | (facts.unconfirmed < np.log2(1 + 4.0)))
-    return np.asarray(
-        _tops_a_group(case, chances) | cable | (small_solid & (chance_of(chances, *UNMISTAKABLE) < 0.5))
-    )
+    small_solid &= chance_of(chances, *UNMISTAKABLE) < 0.5
+    solid = small_solid | (sharp & opaque & _like_a_deck(case, chances))
+    return np.asarray(_tops_a_group(case, chances) | cable | solid)
+
+
+def _like_a_deck(case: Case, chances: Array) -> Array:
+    """Straight under the ship a container or a hull shows no sides, and looks like a false bottom."""
+    facts, real = case.evidence.facts, chance_of_object(chances)
+    broad = (facts.size >= 30) & (facts.width**2 < 12 * facts.size)
+    # The arc of a side lobe comes down to the seabed, and most false patches let it show through.
+    raised = (facts.lowest > 2.5) & (case.evidence.seabed_beneath < 0.1)
+    if case.family == "bare":
+        return np.asarray(broad & raised & (real > SLIM_CHANCE))
+    # Part of a long deck may have passed for seabed, and then the rest does not seem raised.
+    long = (facts.pings >= 48) & (facts.highest > 3) & (real > SLIM_CHANCE / 10)
+    return np.asarray(broad & ((raised & (facts.pings >= 4)) | long))
 
 
 def under_an_object(case: Case, chances: Array) -> Array:

@@ -80,6 +80,8 @@ class MapEvidence:
     #: Suspects that hang together in space.
     clusters: Array
     facts: ClusterFacts
+    #: The share of its cluster that has a trusted sounding straight beneath.
+    seabed_beneath: Array
 
 
 def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapEvidence:
@@ -112,6 +114,7 @@ def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapE
     )
     stride = landing[0].copy()
     longest_strides(near.rows, near.distances, stride)
+    footprints = _footprints(suspects, clusters, own.distances[:, 0] / spacing, landing[0])
     columns = [
         0 * side if sign_assumed else side,
         np.full(len(side), sign_assumed),
@@ -125,14 +128,25 @@ def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapE
         *facts,
         *(4 * landing[[0, 2]]),
         4 * stride,
-        *_footprints(suspects, clusters, own.distances[:, 0] / spacing, landing[0]),
+        *footprints,
     ]
     features = np.vstack([suspects.evidence, *columns], dtype=np.float32)
     fellows = column.rows[:, :8]
     around = np.hstack([own.rows[:, :8], np.where(fellows >= 0, fellows + len(ground.points), -1)])
     every = np.vstack([ground.points, points])
     return MapEvidence(
-        features, height, lift, len(every), around, every, near, confirming, column, clusters, facts
+        features,
+        height,
+        lift,
+        len(every),
+        around,
+        every,
+        near,
+        confirming,
+        column,
+        clusters,
+        facts,
+        footprints[4] / 8,
     )
 
 

@@ -19,7 +19,7 @@ from leadline.model.soundings import Array, Soundings
 #: With no order far more soundings might be objects, and the same care would swamp the list of doubts.
 COSTS = {"ordered": (2, 14, 30), "bare": (2, 10, 30)}
 #: A shoal that is kept goes to a person when it is more likely than this to be false.
-DOUBT = 0.2
+DOUBT = 0.5
 
 
 def rejections(rows: Array, chances: Array) -> Array:
