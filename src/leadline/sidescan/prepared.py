@@ -1,0 +1,135 @@
+"""A run of pings made ready for the mosaic and the detector, and where its samples lie on the map."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from leadline.model.soundings import Array
+from leadline.sidescan.slant_range import to_ground_range
+
+#: Which way each side looks, with starboard positive.
+SIGNS = {"port": -1, "starboard": 1}
+
+
+class PingState(IntEnum):
+    """Only good pings count as coverage. Where several states apply, a ping has the highest."""
+
+    GOOD = 0
+    TURN = 1
+    NO_POSITION = 2
+    NO_BOTTOM = 3
+    DROPOUT = 4
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PreparedRun:
+    """Arrays have one row a ping, halo included.
+
+    Rows and samples may be fractional: a whole number is the middle of that ping or sample.
+    """
+
+    source: str
+    crs: str | None
+    frequency: float | None
+    #: Counted from 0 in file order.
+    ping: Array
+    #: The rows that this run answers for. The others are its halo.
+    core: slice
+    #: By side: float32 amplitudes in slant range, near to far, with the seabed at about 1. The water column
+    #: is kept, on the scale of the nearest seabed. Dropouts hold 1.
+    slant: dict[str, Array]
+    #: In metres; NaN for a picture with no scale.
+    sample_size: float
+    #: The altitude in samples. Always finite: a guess, which may be 0, where `bottom_found` is false.
+    bottom: Array
+    bottom_found: Array
+    #: A `PingState`.
+    state: Array
+    #: Of the sonar, smoothed and with layback applied. NaN with no navigation, as are the next four.
+    easting: Array
+    northing: Array
+    heading: Array
+    #: Metres run since the first row.
+    along: Array
+    #: One standard deviation, in metres and degrees.
+    position_error: Array
+    heading_error: Array
+    #: Below the surface; NaN where not logged.
+    sensor_depth: Array
+
+    def __len__(self) -> int:
+        return len(self.ping)
+
+    @property
+    def samples(self) -> int:
+        return int(next(iter(self.slant.values())).shape[1])
+
+    @property
+    def altitude(self) -> Array:
+        """In metres."""
+        return self.bottom * self.sample_size
+
+    @property
+    def ping_spacing(self) -> float:
+        """The usual step along the track, in metres; NaN with no navigation."""
+        steps = np.diff(self.along)
+        steps = steps[np.isfinite(steps)]
+        return float(np.median(steps)) if len(steps) else np.nan
+
+    @property
+    def reach(self) -> Array:
+        """How many columns of `ground` each ping fills."""
+        return np.sqrt(np.maximum(self.samples**2 - self.bottom**2, 0))
+
+    def ground(self, side: str, step: float = 1.0) -> Array:
+        """The image in ground range from nadir outward, with 1 beyond `reach`. Made anew at each call.
+
+        A column is `step` samples wide, and holds the mean of those under it.
+        """
+        return to_ground_range(self.slant[side], self.bottom, step)
+
+    def column_of(self, row: Array | float, sample: Array | float) -> Array:
+        """The column of `ground`, at a step of 1, that shows a sample. The water column falls on nadir."""
+        return np.sqrt(np.maximum((sample + 0.5) ** 2 - self.at(self.bottom, row) ** 2, 0)) - 0.5
+
+    def sample_of(self, row: Array | float, column: Array | float) -> Array:
+        return np.hypot(column + 0.5, self.at(self.bottom, row)) - 0.5
+
+    def place(self, side: str, row: Array | float, ground_range: Array | float) -> tuple[Array, Array]:
+        """The easting and northing of a point `ground_range` metres abeam."""
+        sine, cosine = self._direction(row)
+        across = SIGNS[side] * ground_range
+        return self.at(self.easting, row) + across * cosine, self.at(self.northing, row) - across * sine
+
+    def to_map(self, side: str, row: Array | float, sample: Array | float) -> tuple[Array, Array]:
+        """The easting and northing of a sample, taken to lie on a level seabed."""
+        return self.place(side, row, (self.column_of(row, sample) + 0.5) * self.sample_size)
+
+    def from_map(self, easting: float, northing: float) -> tuple[str, float, float] | None:
+        """The side, row and sample that show a place from nearest; None if no ping does."""
+        sine, cosine = self._direction(np.arange(len(self)))
+        east, north = easting - self.easting, northing - self.northing
+        ahead, across = east * sine + north * cosine, east * cosine - north * sine
+        passed = np.flatnonzero((ahead[:-1] * ahead[1:] <= 0) & (ahead[:-1] != ahead[1:]))
+        if not len(passed):
+            return None
+        before = passed[np.abs(across[passed]).argmin()]
+        row = float(before + ahead[before] / (ahead[before] - ahead[before + 1]))
+        abeam = float(self.at(across, row))
+        side = "starboard" if abeam >= 0 else "port"
+        sample = float(self.sample_of(row, abs(abeam) / self.sample_size - 0.5))
+        return (side, row, sample) if side in self.slant and sample < self.samples - 0.5 else None
+
+    def position_uncertainty(self, row: Array | float, ground_range: Array | float) -> Array:
+        """The radius in metres that holds, at 95%, a point `ground_range` metres abeam."""
+        swing = ground_range * np.radians(self.at(self.heading_error, row))
+        return np.hypot(2.45 * self.at(self.position_error, row), 1.96 * swing)
+
+    def at(self, values: Array, row: Array | float) -> Array:
+        """One of the arrays that have a value a ping, at any row."""
+        return np.interp(row, np.arange(len(self)), values)
+
+    def _direction(self, row: Array | float) -> tuple[Array, Array]:
+        heading = np.radians(self.heading)
+        return self.at(np.sin(heading), row), self.at(np.cos(heading), row)
