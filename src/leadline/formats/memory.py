@@ -1,5 +1,6 @@
 """Soundings that the caller already holds, read as a file would be."""
 
+import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from leadline.model.soundings import COLUMNS, Soundings
 
 class MemorySource(TableSource):
     format = "soundings"
+    on_disk = False
 
     def __init__(self, soundings: Soundings, positive: Positive | None = None) -> None:
         name = min(soundings.line_names, default="soundings")
@@ -24,6 +26,14 @@ class MemorySource(TableSource):
         self.soundings = soundings
         if any(values.shape != soundings.depth.shape for values in soundings.columns().values()):
             raise InputError(f"{name}: the columns differ in length; give one value a sounding in each")
+
+    @property
+    def size(self) -> int:
+        return 20 * len(self.soundings) + 1
+
+    def longer_name(self, level: int) -> str:
+        axes = self.soundings.easting, self.soundings.northing, self.soundings.depth
+        return f"{self.path}-{hashlib.sha256(b''.join(axis.tobytes() for axis in axes)).hexdigest()[:8]}"
 
     def _stated(self) -> Stated:
         given = self.soundings

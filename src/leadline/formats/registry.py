@@ -1,19 +1,36 @@
 """One row a format. A reader or writer is imported only when a file needs it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from enum import Enum
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from leadline.formats import signatures
-from leadline.formats.source import EmptyInputError, Positive, Source
+from leadline.formats.source import EmptyInputError, InputFile, Positive
 from leadline.formats.table_plan import TablePlan
 from leadline.formats.text_stream import PACKED_SUFFIXES, is_packed, unpacked_name
 from leadline.model.errors import InputError, UnknownFormatError
 from leadline.model.soundings import Soundings
 
 Writer = Callable[[Path, Iterable[Soundings], TablePlan], None]
+
+
+class Kind(Enum):
+    SOUNDINGS = "soundings"
+    LINE = "side-scan"
+    PICTURE = "a picture or raster"
+
+    def not_wanted(self, name: str | Path) -> UnknownFormatError:
+        """For a command that has no use for this kind."""
+        cause = {
+            Kind.SOUNDINGS: "holds soundings, not side-scan; give it to clean, grid or process",
+            Kind.LINE: "is read as side-scan, not soundings; give it to mosaic, detect or process, "
+            "and export any multibeam in it as GSF",
+            Kind.PICTURE: "is a picture or raster, not raw sonar data; if it shows side-scan, give it to detect",
+        }
+        return UnknownFormatError(f"{name}: {cause[self]}")
 
 
 @dataclass(frozen=True)
@@ -25,6 +42,7 @@ class Format:
     #: As "module.name" within this package.
     reader: str
     writer: str | None = None
+    kind: Kind = Kind.SOUNDINGS
 
 
 _TEXT_SUFFIXES = (".xyz", ".txt", ".tsv", ".tab", ".asc", ".ascii", ".dat", ".pts", ".xyzi", ".prn")
@@ -41,6 +59,12 @@ FORMATS = (
     Format(
         "LAS", (".laz", ".las"), lambda head: head[:4] == b"LASF", "las.LasSource", "las_writer.write_las"
     ),
+    # Before the multibeam formats, whose records a side-scan file may carry inside its own.
+    Format("XTF", (".xtf",), signatures.is_xtf, "xtf.XtfLine", kind=Kind.LINE),
+    Format("EdgeTech JSF", (".jsf",), signatures.is_jsf, "jsf.JsfLine", kind=Kind.LINE),
+    Format("PNG", (".png",), signatures.is_png, "sidescan.pictures.Picture", kind=Kind.PICTURE),
+    Format("JPEG", (".jpg", ".jpeg"), signatures.is_jpeg, "sidescan.pictures.Picture", kind=Kind.PICTURE),
+    Format("TIFF", (".tif", ".tiff"), signatures.is_tiff, "sidescan.mosaics.open_tiff", kind=Kind.PICTURE),
     Format("GSF", (".gsf",), signatures.is_gsf, "gsf.GsfSource"),
     Format("Kongsberg .kmall", (".kmall",), signatures.is_kmall, "kmall.KmallSource"),
     Format("Kongsberg .all", (".all",), signatures.is_all, "kongsberg_all.AllSource"),
@@ -55,8 +79,6 @@ _VENDOR_FORMATS = {
     ".hsx": "HYPACK HSX",
     ".hs2": "HYPACK HS2",
     ".hs2x": "HYPACK HS2x",
-    ".xtf": "XTF",
-    ".jsf": "EdgeTech JSF",
     ".db": "QINSy",
     ".qpd": "QPS QPD",
     ".sbd": "EIVA SBD",
@@ -65,14 +87,40 @@ _VENDOR_FORMATS = {
     ".sxr": "Bathyswath",
     ".r2sc": "R2Sonic",
 }
+_SIDESCAN_VENDOR_FORMATS = {
+    ".sdf": "Klein SDF",
+    ".sds": "Marine Sonic SDS",
+    ".mst": "Marine Sonic MSTIFF",
+    ".csf": "SonarWiz CSF",
+    ".cod": "Coda",
+    ".dvs": "DeepVision",
+    ".872": "Imagenex 872",
+    ".son": "Humminbird",
+    ".sl2": "Lowrance",
+    ".sl3": "Lowrance",
+    ".rsd": "Garmin",
+}
 
 
-def open_source(path: Path, positive: Positive | None = None, *, named: bool = True) -> Source:
-    """The reader for a file, by its content and then its extension.
+def open_file(
+    path: Path, kinds: Collection[Kind], positive: Positive | None = None, *, named: bool = True
+) -> InputFile:
+    """The reader for a file of one of some kinds, by its content and then its extension.
 
     A file that the user `named` may be text under any extension; one met in a folder may not.
     """
-    source: Source = _load(_format_of(path, named).reader)(path, positive)
+    row = _format_of(path, named and Kind.SOUNDINGS in kinds)
+    if row is None or (row.matches is None and row.kind not in kinds):
+        raise UnknownFormatError(
+            f"{path}: not a file of soundings"
+            if Kind.SOUNDINGS in kinds
+            else f"{path}: not a side-scan file; give XTF or JSF"
+            + ", PNG, JPEG or TIFF" * (Kind.PICTURE in kinds)
+        )
+    if row.kind not in kinds:
+        raise row.kind.not_wanted(path)
+    reader = _load(row.reader)
+    source: InputFile = reader(path, positive) if row.kind is Kind.SOUNDINGS else reader(path)
     return source
 
 
@@ -85,7 +133,7 @@ def written_suffixes() -> list[str]:
     return [suffix for row in FORMATS if row.writer for suffix in row.suffixes]
 
 
-def _format_of(path: Path, named: bool) -> Format:
+def _format_of(path: Path, may_be_text: bool) -> Format | None:
     with path.open("rb") as file:
         head = file.read(4096)
     if not head:
@@ -94,18 +142,17 @@ def _format_of(path: Path, named: bool) -> Format:
         if row.matches and row.matches(head):
             return row
     suffix = Path(unpacked_name(path)).suffix.lower() or path.suffix.lower()
-    if suffix in _VENDOR_FORMATS:
-        raise UnknownFormatError(
-            f"{path}: Leadline does not read {_VENDOR_FORMATS[suffix]} files; export GSF and give that"
-        )
+    for vendors, common in (_VENDOR_FORMATS, "GSF"), (_SIDESCAN_VENDOR_FORMATS, "XTF"):
+        if suffix in vendors:
+            raise UnknownFormatError(
+                f"{path}: Leadline does not read {vendors[suffix]} files; export {common} and give that"
+            )
     by_suffix = next((row for row in FORMATS if suffix in row.suffixes), None)
     if by_suffix and by_suffix.matches and is_packed(head):
         raise InputError(f"{path}: only text is read compressed; unpack this {by_suffix.title} file first")
-    if by_suffix or named:
-        return by_suffix or _TEXT
-    raise UnknownFormatError(f"{path}: not a file of soundings")
+    return by_suffix or (_TEXT if may_be_text else None)
 
 
 def _load(name: str) -> Any:
-    module, member = name.split(".")
+    module, member = name.rsplit(".", 1)
     return getattr(import_module(f"leadline.formats.{module}"), member)

@@ -42,3 +42,25 @@ def is_all(head: bytes) -> bool:
 
 def is_kmall(head: bytes) -> bool:
     return _KMALL_DATAGRAM.search(head) is not None
+
+
+def is_xtf(head: bytes) -> bool:
+    """Its first byte is also JSON's, but no text has a small number where XTF counts its channels."""
+    return head[:1] == b"\x7b" and len(head) >= 256 and head[165] == head[167] == head[169] == 0
+
+
+def is_jsf(head: bytes) -> bool:
+    end = 16 + int.from_bytes(head[12:16], "little")
+    return head[:2] == b"\x01\x16" and end < 1 << 24 and head[end : end + 2] in (b"\x01\x16", b"")
+
+
+def is_png(head: bytes) -> bool:
+    return head[:8] == b"\x89PNG\r\n\x1a\n"
+
+
+def is_jpeg(head: bytes) -> bool:
+    return head[:3] == b"\xff\xd8\xff"
+
+
+def is_tiff(head: bytes) -> bool:
+    return head[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")

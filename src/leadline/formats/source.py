@@ -1,5 +1,7 @@
-"""What every reader of soundings provides."""
+"""What every reader provides, and what a reader of soundings adds."""
 
+import logging
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,20 +26,27 @@ def no_soundings(path: Path) -> EmptyInputError:
     return EmptyInputError(f"{path}: holds no soundings; check that it was logged and copied whole")
 
 
-class Source(ABC):
-    """One input file. Opening is cheap and holds no file open; `blocks` does the reading."""
+class InputFile(ABC):
+    """One input. Opening is cheap and holds no file open."""
 
     format: ClassVar[str]
+    #: False for model objects that the caller holds.
+    on_disk: ClassVar[bool] = True
 
-    def __init__(self, path: Path, positive: Positive | None = None) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self.positive = positive
         #: The line's name, for files that do not name their lines themselves.
         self.name = path.stem
         #: The user's word on the CRS, for a file that states none. Set before any other call.
         self.assumed_crs: str | None = None
-        #: The share of the file that `blocks` has passed, for progress.
+        #: The share of the file that reading has passed, for progress.
         self.share_read = 0.0
+        self._warned: set[str] = set()
+
+    @property
+    def size(self) -> int:
+        """In bytes, and never 0, to weigh progress by."""
+        return max(self.path.stat().st_size, 1)
 
     @abstractmethod
     def native_crs(self) -> str | None:
@@ -46,6 +55,33 @@ class Source(ABC):
     @abstractmethod
     def position(self) -> tuple[float, float] | None:
         """A typical (x, y) in the native CRS, safe from a wild fix; None if the file has none."""
+
+    def assumptions(self) -> tuple[str, ...]:
+        """What the file left unsaid and was guessed, each with the way to say otherwise."""
+        return ()
+
+    def by_leadline(self) -> bool:
+        """Whether this is a product that Leadline wrote."""
+        return False
+
+    def longer_name(self, level: int) -> str:
+        """For when names clash: the file's whole name, after so many of its folders."""
+        parts = Path(os.path.abspath(self.path)).parts[-level - 1 :]
+        return "/".join(parts).replace(":\\", "").lstrip("/")
+
+    def _warn(self, message: str) -> None:
+        """Once, however often the file is read."""
+        if message not in self._warned:
+            self._warned.add(message)
+            logging.getLogger("leadline").warning("%s: %s", self.path, message)
+
+
+class Source(InputFile):
+    """A file of soundings."""
+
+    def __init__(self, path: Path, positive: Positive | None = None) -> None:
+        super().__init__(path)
+        self.positive = positive
 
     @abstractmethod
     def blocks(self, crs: str | None) -> Iterator[Soundings]:
@@ -57,12 +93,4 @@ class Source(ABC):
 
     def sign_assumed(self) -> bool:
         """Whether the blocks will have `sign_assumed` set."""
-        return False
-
-    def assumptions(self) -> tuple[str, ...]:
-        """What the file left unsaid and was guessed, each with the way to say otherwise."""
-        return ()
-
-    def by_leadline(self) -> bool:
-        """Whether this is a table that Leadline wrote."""
         return False

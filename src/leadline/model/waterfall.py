@@ -38,6 +38,12 @@ class Waterfall:
     #: Of the sonar above the seabed, and below the surface.
     altitude: Array
     sensor_depth: Array
+    #: Metres a second, as logged. It spaces the pings of a line that has no positions.
+    speed: Array | None = None
 
     def __len__(self) -> int:
         return len(self.ping)
+
+    def sides(self) -> list[Array]:
+        """Those that were logged, port first."""
+        return [side for side in (self.port, self.starboard) if side is not None]

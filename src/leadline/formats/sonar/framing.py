@@ -14,6 +14,8 @@ class Framing(IntEnum):
     ALL_LITTLE = 2
     ALL_BIG = 3
     KMALL = 4
+    XTF = 5
+    JSF = 6
 
 
 GSF_PING = 2
@@ -26,6 +28,7 @@ GSF_PING_HEADER = (42, 56)
 _LARGEST_GSF = 1 << 23
 _LARGEST_ALL = 1 << 20
 _LARGEST_KMALL = 1 << 25
+_LARGEST_SIDESCAN = 1 << 24
 #: No record is shorter.
 SMALLEST_RECORD = 8
 #: Enough of a record's start to judge it.
@@ -62,6 +65,13 @@ def _claimed_size(data: Array, at: int, framing: int) -> int:
         size, name = big_word(data, at), big_word(data, at + 4)
         named = name & 0x7FC00000 == 0 and name & 0xFFF != 0
         return size + 8 + 4 * (name >> 31) if named and size < _LARGEST_GSF else 0
+    if framing >= 5:
+        if left < 16:
+            return 0
+        size = _word(data, at + (10 if framing == 5 else 12), framing == 3)
+        if framing == 5:
+            return size if data[at] == 0xCE and data[at + 1] == 0xFA and 14 <= size < _LARGEST_SIDESCAN else 0
+        return size + 16 if data[at] == 0x01 and data[at + 1] == 0x16 and size < _LARGEST_SIDESCAN else 0
     if left < 20:
         return 0
     size = _word(data, at, framing == 3)
@@ -86,7 +96,27 @@ def _starts_gsf_ping(data: Array, at: int, framing: int) -> bool:
 
 
 @kernel
+def _starts_sidescan_record(data: Array, at: int, framing: int) -> bool:
+    """A mark of two bytes turns up among samples too, so it must head a ping or lead to another mark."""
+    size = _claimed_size(data, at, framing)
+    if size == 0:
+        return False
+    kind = _word(data, at + (2 if framing == 5 else 4), framing == 3)
+    if framing == 5:
+        ping = kind & 0xFF == 0 and 1 <= kind >> 16 <= 16 and size >= 320
+    else:
+        ping = kind & 0xFFFF == 80 and data[at + 8] < 16 and size >= 256
+    return bool(ping or at + size == len(data) or _claimed_size(data, at + size, framing) > 0)
+
+
+@kernel
 def _is_whole(data: Array, at: int, end: int, framing: int) -> bool:
+    if framing >= 5:
+        if _claimed_size(data, end, framing) == 0:
+            for inside in range(at + 1, end):
+                if _starts_sidescan_record(data, inside, framing):
+                    return False
+        return True
     if framing == 4:
         return _word(data, end - 4, framing == 3) == end - at
     if framing >= 2:
@@ -126,6 +156,8 @@ def find_records(
             size = 0
         if more and at + size + _LOOK_AHEAD > len(data):
             return count, at, size + _LOOK_AHEAD, lost
+        if lost and framing >= 5 and not _starts_sidescan_record(data, at, framing):
+            size = 0
         lost = size == 0 or not _is_whole(data, at, at + size, framing)
         if lost:
             at += 1

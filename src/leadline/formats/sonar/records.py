@@ -74,9 +74,11 @@ def read_head(path: Path) -> bytes:
         return file.read(HEAD_BYTES)
 
 
-def read_records(path: Path, framing: Framing, damage: Damage, *, lost: bool = False) -> Iterator[Records]:
-    """The whole file, piece after piece with no byte left out, damaged or not."""
-    offset = needed = 0
+def read_records(
+    path: Path, framing: Framing, damage: Damage, *, lost: bool = False, offset: int = 0
+) -> Iterator[Records]:
+    """The file from `offset` on, piece after piece with no byte left out, damaged or not."""
+    needed = 0
     buffer, spans = np.empty(0, "u1"), np.empty((0, 2), "i8")
     with _opened(path) as file:
         size = file.seek(0, 2)

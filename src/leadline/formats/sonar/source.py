@@ -1,11 +1,9 @@
 """The part of reading a multibeam file that does not depend on its format."""
 
-import logging
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, pairwise
-from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +13,7 @@ from leadline.formats.sonar.pings import PING, Pings, regroup
 from leadline.formats.sonar.placing import place
 from leadline.formats.sonar.projection import WGS84, projection_to
 from leadline.formats.sonar.records import Damage, Records, bounds_of, read_records
-from leadline.formats.source import BLOCK_SOUNDINGS, Positive, Source
+from leadline.formats.source import BLOCK_SOUNDINGS, Source
 from leadline.model.soundings import Array, Soundings
 
 #: Enough pings to outvote a run of wild fixes.
@@ -24,10 +22,6 @@ _PINGS_FOR_POSITION = 300
 
 class SonarSource(Source):
     """A format gives its framing and decodes records into `Pings`; the rest is done here."""
-
-    def __init__(self, path: Path, positive: Positive | None = None) -> None:
-        super().__init__(path, positive)
-        self._warned: set[str] = set()
 
     @abstractmethod
     def _find_framing(self) -> Framing: ...
@@ -87,12 +81,6 @@ class SonarSource(Source):
             unplaced += int(np.isnan(table["longitude"] + table["heading"])[counts > 0].sum())
         if unplaced:
             self._warn(f"pings with no position or heading are rejected: {unplaced:,}")
-
-    def _warn(self, message: str) -> None:
-        """Once, however often the file is read."""
-        if message not in self._warned:
-            self._warned.add(message)
-            logging.getLogger("leadline").warning("%s: %s", self.path, message)
 
     def _pieces(self) -> Iterator[Records]:
         damage, size = Damage(), 0

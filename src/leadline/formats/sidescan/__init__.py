@@ -1,0 +1,1 @@
+"""What the readers of side-scan share, and the readers of finished pictures and mosaics."""

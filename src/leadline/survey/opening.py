@@ -1,0 +1,208 @@
+"""From what a user gives to opened inputs with unique names and one CRS, whatever the sensor."""
+
+import logging
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from leadline.formats.crs import LOCAL, far_outside, in_metres, reference, title, working_crs
+from leadline.formats.memory import MemorySource
+from leadline.formats.registry import Kind, open_file
+from leadline.formats.sidescan.source import Imagery, Line, MemoryLine
+from leadline.formats.source import EmptyInputError, InputFile, Positive, Source, no_soundings
+from leadline.model.errors import InputError, OptionError
+from leadline.model.soundings import Soundings
+from leadline.model.waterfall import Waterfall
+from leadline.survey.input_files import expand, files_in, pass_over, reading
+
+Input = str | os.PathLike[str] | Soundings | Waterfall
+InputsLike = Input | Sequence[Input]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The user's word on what files leave unsaid."""
+
+    crs: str | None = None
+    positive: str | None = None
+    #: Kilohertz.
+    frequency: float | None = None
+    layback: float | None = None
+    #: Whether a file with no soundings counts as an input.
+    keep_empty: bool = False
+
+
+def open_all(
+    inputs: InputsLike, kinds: Collection[Kind], options: Options
+) -> tuple[list[InputFile], str | None]:
+    """Files, folders, wildcards and model objects of some kinds, in input order, and their working CRS.
+
+    What is passed over or assumed is logged.
+    """
+    opener = _Opener(kinds, options)
+    given = [inputs] if isinstance(inputs, str | os.PathLike | Soundings | Waterfall) else list(inputs)
+    opener.add(given)
+    sources = opener.usable()
+    if not sources:
+        if len(opener.passed) == 1:
+            raise opener.passed[0]
+        pass_over(opener.passed)
+        names = ", ".join(str(item) for item in given[:3] if isinstance(item, str | os.PathLike))
+        wanted = " or ".join(kind.value for kind in (Kind.SOUNDINGS, Kind.LINE) if kind in kinds)
+        raise InputError(f"{names or 'no input'}: no {wanted} found; give files of {wanted} or their folder")
+    _name_uniquely([source for source in sources if isinstance(source, Source)])
+    _name_uniquely([source for source in sources if isinstance(source, Imagery)])
+    working = _working_crs(sources, opener.crs)
+    pass_over(opener.passed)
+    _tell_assumptions(sources, working)
+    return sources, working
+
+
+class _Opener:
+    """Sorts what the user gave into sources and causes for passing over."""
+
+    def __init__(self, kinds: Collection[Kind], options: Options) -> None:
+        self.kinds, self.options = kinds, options
+        self.crs, self.positive = _checked_crs(options.crs), _checked_positive(options.positive)
+        if options.frequency is not None and not 0 < options.frequency < 10_000:
+            raise OptionError(f"--frequency is {options.frequency:g}; give kilohertz, such as 400")
+        if options.layback is not None and not abs(options.layback) < 12_000:
+            raise OptionError(f"--layback is {options.layback:g}; give the metres from antenna to towfish")
+        self.passed: list[InputError] = []
+        self._sources: list[InputFile] = []
+        self._found: list[InputFile] = []
+        self._seen: set[Path] = set()
+
+    def add(self, given: Sequence[Input]) -> None:
+        lines = defaultdict(list)
+        for item in given:
+            if isinstance(item, Soundings | Waterfall):
+                kind = Kind.LINE if isinstance(item, Waterfall) else Kind.SOUNDINGS
+                if kind not in self.kinds:
+                    raise kind.not_wanted(type(item).__name__)
+            if isinstance(item, Waterfall):
+                lines[item.source] += [item] if len(item) else []
+            elif isinstance(item, Soundings):
+                with self._passing_over(EmptyInputError):
+                    self._accept(MemorySource(item, self.positive))
+            else:
+                for path in expand(item):
+                    for file in files_in(path) if path.is_dir() else [path]:
+                        self._add_file(file, named=file is path)
+        for blocks in filter(None, lines.values()):
+            self._accept(MemoryLine(blocks))
+
+    def _add_file(self, path: Path, named: bool) -> None:
+        if path.resolve() in self._seen:
+            return
+        self._seen.add(path.resolve())
+        with self._passing_over(EmptyInputError if named else InputError), reading(path):
+            self._accept(open_file(path, self.kinds, self.positive, named=named))
+            if not named:
+                self._found.append(self._sources[-1])
+
+    def _accept(self, source: InputFile) -> None:
+        source.assumed_crs = self.crs
+        if isinstance(source, Line):
+            source.frequency = self.options.frequency and 1000 * self.options.frequency
+            source.layback = self.options.layback
+        unplaced = source.position() is None and not self.options.keep_empty
+        if unplaced and isinstance(source, Source) and not any(map(len, source.blocks(None))):
+            raise no_soundings(source.path)
+        self._sources.append(source)
+
+    @contextmanager
+    def _passing_over(self, pardoned: type[InputError]) -> Iterator[None]:
+        try:
+            yield
+        except pardoned as cause:
+            self.passed.append(cause)
+
+    def usable(self) -> list[InputFile]:
+        """Beside better inputs, a folder's earlier outputs, tables that have no CRS and pictures are strays."""
+        self._drop(lambda source: source.by_leadline(), "written by Leadline")
+        if any(isinstance(source, Line) for source in self._sources):
+            self._drop(
+                lambda source: isinstance(source, Imagery) and not isinstance(source, Line),
+                "a picture among raw lines; name it to have it searched",
+            )
+        if any(source.native_crs() for source in self._sources):
+            self._drop(
+                lambda source: isinstance(source, Source) and not source.native_crs(),
+                "it states no CRS, unlike the others; --crs would add it",
+            )
+        return self._sources
+
+    def _drop(self, stray: Callable[[InputFile], bool], cause: str) -> None:
+        strays = [source for source in self._found if source in self._sources and stray(source)]
+        if len(strays) < len(self._sources):
+            self._sources = [source for source in self._sources if source not in strays]
+            self.passed += [InputError(f"{source.path}: {cause}") for source in strays]
+
+
+def _checked_crs(crs: str | None) -> str | None:
+    if crs is None or str(crs).lower() == LOCAL:
+        return crs and LOCAL
+    try:
+        reference(str(crs))
+    except ValueError as error:
+        raise OptionError(f"--crs {crs} {error}; give a code such as EPSG:32631, or {LOCAL}") from error
+    return str(crs)
+
+
+def _checked_positive(positive: str | None) -> Positive | None:
+    if positive is None:
+        return None
+    if positive.lower() not in ("up", "down"):
+        raise OptionError(f"--positive is {positive!r}; give up for elevations or down for depths")
+    return "up" if positive.lower() == "up" else "down"
+
+
+def _working_crs(sources: list[InputFile], crs: str | None) -> str | None:
+    places = [(native, source.position()) for source in sources if (native := source.native_crs())]
+    if crs and crs != LOCAL and reference(crs).unit:
+        working: str | None = in_metres(crs)
+    else:
+        working = working_crs(places)
+    for source in sources:
+        if working and isinstance(source, Source) and not source.native_crs() and source.position():
+            raise InputError(
+                f"{source.path}: states no CRS, so it cannot be placed among inputs in {title(working)}; "
+                "give its projected CRS with --crs"
+            )
+    return working
+
+
+def _name_uniquely(sources: Sequence[InputFile]) -> None:
+    """Where names clash, add the extension or as many folders as it takes."""
+    for level in range(max((len(source.path.absolute().parts) for source in sources), default=0) + 2):
+        counts = Counter(source.name for source in sources)
+        clashing = [source for source in sources if counts[source.name] > 1]
+        for source in clashing:
+            source.name = source.longer_name(level)
+    if clashing:
+        raise InputError(f"{clashing[0].path}: the same soundings were given twice; give them once")
+
+
+def _tell_assumptions(sources: list[InputFile], working: str | None) -> None:
+    """One line an assumption, however many files it holds for."""
+    paths = defaultdict(list)
+    for source in sources:
+        notes = list(source.assumptions())
+        native, position = source.native_crs(), source.position()
+        if native and position and far_outside(working, native, position):
+            notes.append(f"far outside {working}, where lengths are distorted; process apart or give --crs")
+        if position and not native and isinstance(source, Imagery) and source.assumed_crs != LOCAL:
+            notes.append(
+                "states no CRS, unlike the others, so it is searched but not mapped; process it apart or give --crs"
+                if working
+                else "positions are metres in a system that the file does not name; --crs names it"
+            )
+        for note in notes:
+            paths[note].append(source.path)
+    for note, (first, *others) in paths.items():
+        more = f" and {len(others)} more" if others else ""
+        logging.getLogger("leadline").warning(f"{first}{more}: {note}")
