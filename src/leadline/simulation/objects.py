@@ -62,7 +62,7 @@ class Site:
 
     def upright(self, foot: Array, height: float, radius: float) -> Solid:
         lean = self.random.normal(0, 0.2 if happens(self.random, 0.25) else 0.005, 3)
-        return _rod(foot, foot + height * (UP + lean * [1, 1, 0]), radius, self.thin_echo())
+        return rod(foot, foot + height * (UP + lean * [1, 1, 0]), radius, self.thin_echo())
 
 
 def _frame(forward: Array, upward: Array) -> Array:
@@ -72,7 +72,7 @@ def _frame(forward: Array, upward: Array) -> Array:
     return np.array([forward, side, np.cross(side, forward)])
 
 
-def _rod(start: Array, end: Array, radius: float, echo: float = 1.0) -> Solid:
+def rod(start: Array, end: Array, radius: float, echo: float = 1.0) -> Solid:
     half = (float(np.linalg.norm(end - start)) / 2, radius, radius)
     return (start + end) / 2, _frame(end - start, np.array([0.31, 0.57, -0.76])), half, ROD, echo
 
@@ -111,7 +111,7 @@ def wreck(site: Site) -> list[Solid]:
         solids.append(site.upright(foot, height, site.length(0.06, 0.45)))
         if happens(random, 0.25):
             yard, arm = foot + UP * height * random.uniform(0.5, 0.9), site.axes(0.5)[0] * site.length(1, 4)
-            solids.append(_rod(yard - arm, yard + arm, site.length(0.06, 0.2), site.thin_echo()))
+            solids.append(rod(yard - arm, yard + arm, site.length(0.06, 0.2), site.thin_echo()))
     return solids
 
 
@@ -123,7 +123,7 @@ def _strung(site: Site, length: float, radius: float, clearance: Array, echo: fl
         heading = np.array([np.sin(course), np.cos(course), 0.0])
     offsets = np.linspace(-length / 2, length / 2, len(clearance))
     joints = [site.ground(heading * offset) + UP * up for offset, up in zip(offsets, clearance, strict=True)]
-    return [_rod(start, end, radius, echo) for start, end in pairwise(joints)]
+    return [rod(start, end, radius, echo) for start, end in pairwise(joints)]
 
 
 def pipe(site: Site) -> list[Solid]:
@@ -153,7 +153,7 @@ def moored(site: Site) -> list[Solid]:
     half = (radius * (1 if happens(site.random, 0.7) else between(site.random, 1, 3)), radius, radius)
     solids: list[Solid] = [(centre, site.axes(), half, BALL if happens(site.random, 0.85) else BOX, 1.0)]
     if happens(site.random, 0.25):
-        solids.append(_rod(anchor, centre, site.size * 0.02, site.random.uniform(0.05, 0.5)))
+        solids.append(rod(anchor, centre, site.size * 0.02, site.random.uniform(0.05, 0.5)))
     return solids
 
 
@@ -168,8 +168,8 @@ def platform(site: Site) -> list[Solid]:
     for foot, next_foot in pairwise(feet):
         brace = next_foot + UP * height * site.random.uniform(0, 1)
         solids += [
-            _rod(foot, foot + UP * height, radius),
-            _rod(foot + UP * height, brace, radius / 2, site.thin_echo()),
+            rod(foot, foot + UP * height, radius),
+            rod(foot + UP * height, brace, radius / 2, site.thin_echo()),
         ]
     deck: Solid = (site.ground() + UP * height, axes, (half, half, radius), BOX, 1.0)
     return [*solids, deck] if happens(site.random, 0.4) else solids

@@ -53,14 +53,14 @@ def meet_solids(
                 continue
             for beam in range(last + 1):
                 if luck[ping, beam] < solid["echo"]:
-                    reach = _entry(solid["shape"], solid["axes"], half, pad, x, y, z, rays[ping, beam])
+                    reach = entry(solid["shape"], solid["axes"], half, pad, x, y, z, rays[ping, beam])
                     if 0 < reach < ranges[ping, beam]:
                         ranges[ping, beam], met[ping, beam] = reach, solid["object"]
     return met
 
 
 @kernel
-def _entry(
+def entry(
     shape: int, axes: Array, half: Array, pad: float, x: float, y: float, z: float, ray: Array
 ) -> float:
     """The range at which a ray from (x, y, z) enters a solid at the origin; -1 if it misses."""
