@@ -46,7 +46,7 @@ class PreparedRun:
     bottom_found: Array
     #: A `PingState`.
     state: Array
-    #: Of the sonar, smoothed and with layback applied. NaN with no navigation, as are the next four.
+    #: Of the sonar, smoothed and with layback applied. NaN with no navigation, as are the next five.
     easting: Array
     northing: Array
     heading: Array
@@ -55,6 +55,8 @@ class PreparedRun:
     #: One standard deviation, in metres and degrees.
     position_error: Array
     heading_error: Array
+    #: The logged heading less the course, whichever was used; NaN where no heading was logged.
+    crab: Array
     #: Below the surface; NaN where not logged.
     sensor_depth: Array
 

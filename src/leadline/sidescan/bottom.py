@@ -1,0 +1,156 @@
+"""Finds the first return from the seabed in every ping.
+
+The seabed is the edge that is dark all the way before, stays bright after, shows on both sides and carries on
+from ping to ping. Surface return, fish and hulls each fail one of these. A logged altitude only tips the
+balance between edges that the record shows.
+"""
+
+import numpy as np
+
+from leadline.model.compiled import kernel
+from leadline.model.soundings import Array
+from leadline.sidescan.filters import block_means, bridged, running_median, smoothed, stretches, without_bumps
+
+#: The search is made on blocks of this many pings, with a side cut into about this many bins.
+_PINGS, _BINS = 4, 512
+#: Bins over which an edge is measured, and over which the seabed must stay bright.
+_EDGE, _STAYS = 3, 24
+#: Scores are natural logarithms of amplitude ratios.
+_COST_OF_A_BIN, _HINT, _LEAST_STEP = 0.1, 0.25, 0.25
+#: The bottom is carried across a stretch of fewer pings than this, as under a school of fish.
+_LONGEST_BRIDGE = 100
+
+
+def track_bottom(sides: list[Array], live: Array, altitude: Array, depth: Array) -> tuple[Array, Array]:
+    """The altitude of each ping, and whether the record bears it out. Lengths are in samples.
+
+    `live` marks the pings that hold echoes. `altitude` and `depth` are as logged, or NaN.
+    """
+    pings, samples = sides[0].shape
+    width = max(1, round(samples / _BINS))
+    logged = np.isfinite(altitude) & (altitude > 0) & (altitude < samples)
+    guess = bridged(altitude, logged), np.zeros(pings, bool)
+    if samples < 8 * _EDGE or not live.any():
+        return guess
+    levels = [_Levels(block_means(side, _PINGS, width, live)) for side in sides]
+    scores = np.array([level.edge_scores() for level in levels])
+    score = (2 * scores.mean(axis=0) + scores.min(axis=0)) / 3
+    bins = np.arange(score.shape[1], dtype=np.float32)
+    for hint, weight in (altitude, _HINT), (depth, -_HINT):  # The surface echoes from the sonar's depth.
+        place = (hint[::_PINGS, None] / width).astype(np.float32)
+        score += np.float32(weight) * (np.abs(bins - place) < 2 + 0.02 * place)
+    path = _best_path(score, _COST_OF_A_BIN)
+
+    heard = np.logical_or.reduceat(live, np.arange(0, pings, _PINGS))
+    step = np.max([running_median(level.step_at(path)[heard], 8) for level in levels], axis=0)
+    heard[heard] = step > _LEAST_STEP
+    seen = np.repeat(heard, _PINGS)[:pings] & live
+    if seen.sum() < min(_LONGEST_BRIDGE, live.sum() / 2):
+        return guess
+    rough = np.interp(np.arange(pings), (np.arange(len(path)) + 0.5) * _PINGS - 0.5, path * width)
+    bottom = bridged(_refined(sides, smoothed(bridged(rough, seen), _PINGS), width), seen)
+    bottom = smoothed(_under_objects(without_bumps(bottom, 4)), 2)
+    for gap in stretches(~seen):
+        seen[gap] = live[gap].sum() < min(_LONGEST_BRIDGE, pings / 4)
+    return np.clip(bottom, 0, samples - 1), seen
+
+
+class _Levels:
+    """Mean logarithms of one side over any span of bins."""
+
+    def __init__(self, means: Array) -> None:
+        means = np.nan_to_num(means)
+        # The floor stops a water column of zeros from making an edge of the faintest echo.
+        logs = np.log(means + (0.01 * means.mean(axis=1, keepdims=True) + np.float32(1e-30)))
+        logs -= logs.mean(axis=1, keepdims=True)
+        self.blocks, self.bins = logs.shape
+        near = logs[:, : max(2, self.bins // 32)].mean(axis=0)
+        #: Where the transmit pulse has died away.
+        self.first = int(np.argmax(near < near.min() + 0.3))
+        self._sums = np.pad(np.cumsum(logs, axis=1), [(0, 0), (1, 0)])
+
+    def _mean(self, start: Array, stop: Array, rows: Array | slice = slice(None)) -> Array:
+        start = np.clip(start, self.first, self.bins - 1)
+        stop = np.clip(stop, start + 1, self.bins)
+        return np.asarray((self._sums[rows, stop] - self._sums[rows, start]) / (stop - start).astype("f4"))
+
+    def edge_scores(self) -> Array:
+        """By block, for an edge at the near side of each bin."""
+        edge = np.arange(self.bins)
+        stays = self._mean(edge, edge + _STAYS)
+        after = np.minimum(self._mean(edge, edge + _EDGE), stays)
+        before = np.maximum(self._mean(edge - _EDGE, edge), self._mean(0 * edge, edge))
+        # Of two edges, the one that leads to the brighter ground is the seabed.
+        score = after - before - 0.25 * (stays.max(axis=1, keepdims=True) - stays)
+        score[:, : self.first + 2] = score[:, -2 * _EDGE :] = -2
+        return np.asarray(score)
+
+    def step_at(self, edge: Array) -> Array:
+        """How much more the level rises at the edge than just before it.
+
+        Noise under a time-varied gain rises too, but ever more slowly.
+        """
+        rows, steps = np.arange(self.blocks), []
+        widest = np.maximum(np.minimum(edge // 4, (edge - self.first) // 2), 1)
+        for span in widest, np.minimum(widest, 2 * _EDGE):
+            early, before, after = (
+                self._mean(edge + n * span, edge + (n + 1) * span, rows) for n in (-2, -1, 0)
+            )
+            steps.append(after - before - np.maximum(before - early, 0))
+        darker_water = self._mean(edge, edge + _STAYS, rows) - self._mean(0 * edge, edge, rows)
+        return np.asarray(np.minimum(np.maximum(*steps), darker_water))
+
+
+@kernel
+def _best_path(score: Array, cost: float) -> Array:
+    """The bin in each block that gives the highest sum of scores, less `cost` for every bin moved."""
+    blocks, bins = score.shape
+    total, origin = np.zeros(bins), np.empty((blocks, bins), np.int32)
+    for block in range(blocks):
+        for place in range(bins):
+            origin[block, place] = place
+        for place in range(1, bins):
+            if total[place - 1] - cost > total[place]:
+                total[place], origin[block, place] = total[place - 1] - cost, origin[block, place - 1]
+        for place in range(bins - 2, -1, -1):
+            if total[place + 1] - cost > total[place]:
+                total[place], origin[block, place] = total[place + 1] - cost, origin[block, place + 1]
+        for place in range(bins):
+            total[place] += score[block, place]
+    path, best = np.empty(blocks, np.int64), 0
+    for place in range(bins):
+        if total[place] > total[best]:
+            best = place
+    for block in range(blocks - 1, -1, -1):
+        path[block] = best
+        best = origin[block, best]
+    return path
+
+
+def _refined(sides: list[Array], rough: Array, width: int) -> Array:
+    """The sharpest rise near `rough`, to the sample."""
+    span, search = width + 2, 2 * width + 1
+    centre = np.rint(rough).astype(int)
+    near = np.clip(centre[:, None] + np.arange(-search - span, search + span), 0, sides[0].shape[1] - 1)
+    echo = np.sum([np.take_along_axis(side, near, axis=1) for side in sides], axis=0, dtype=float)
+    logs = np.log(echo + 0.05 * echo.mean(axis=1, keepdims=True) + 1e-30)
+    sums = np.pad(np.cumsum(logs, axis=1), [(0, 0), (1, 0)])
+    rise = sums[:, 2 * span :] - 2 * sums[:, span:-span] + sums[:, : -2 * span]
+    return np.asarray(centre + rise.argmax(axis=1) - search, float)
+
+
+def _under_objects(bottom: Array) -> Array:
+    """Pass beneath a brief rise, so that an object under the track is left standing in the water column."""
+    seabed = without_bumps(bottom, _LONGEST_BRIDGE // 2)
+    bottom = bottom.copy()
+    for rise in stretches(bottom < 0.99 * seabed):
+        if (bottom[rise] < 0.93 * seabed[rise]).any() and _is_abrupt(bottom, seabed, rise):
+            bottom[rise] = seabed[rise]
+    return bottom
+
+
+def _is_abrupt(bottom: Array, seabed: Array, rise: slice) -> bool:
+    """Heave and sand waves come and go gently; an object gains half its height within a few pings."""
+    around = bottom[max(rise.start - _PINGS, 0) : rise.stop + _PINGS]
+    fastest = np.abs(around[_PINGS:] - around[:-_PINGS]).max(initial=0)
+    return bool(fastest > 0.5 * (seabed[rise] - bottom[rise]).max())

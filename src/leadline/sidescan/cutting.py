@@ -1,0 +1,120 @@
+"""Cuts a stream of pings into runs with halos, each at one range setting."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from leadline.model.waterfall import Waterfall
+
+#: Samples of one side in the core of a run, and the least and most pings that may hold them.
+RUN_SAMPLES, _RUN_PINGS = 3 << 21, (768, 6144)
+#: At either end: 50 to 100 m of track. Fewer for pings so long that memory would suffer.
+HALO_PINGS = 512
+#: Sound speed makes the logged range waver by less than this share.
+_SAME_RANGE = 0.002
+#: Fewer pings than this at another setting are resampled, so that they do not cut the line in two.
+_BRIEF = 32
+
+
+@dataclass(frozen=True)
+class RawRun:
+    """Not yet joined, so that the copying falls to a worker."""
+
+    parts: list[Waterfall]
+    core: slice
+
+    def joined(self) -> Waterfall:
+        first = self.parts[0]
+        arrays = {
+            name: np.concatenate([getattr(part, name) for part in self.parts]) for name in _arrays(first)
+        }
+        return replace(first, **arrays)
+
+
+class _Setting(NamedTuple):
+    samples: int
+    slant_range: float
+    sides: tuple[str, ...]
+
+    def matches(self, other: "_Setting") -> bool:
+        differs = abs(self.slant_range - other.slant_range) > _SAME_RANGE * self.slant_range
+        return (self.samples, self.sides) == (other.samples, other.sides) and not differs
+
+
+def cut_runs(blocks: Iterable[Waterfall]) -> Iterator[RawRun]:
+    """The cores of the runs hold every ping once. Cuts do not depend on the length of the blocks."""
+    for (_, setting), stretch in groupby(_by_setting(blocks), key=lambda pair: pair[0]):
+        core = int(np.clip(RUN_SAMPLES // setting.samples, *_RUN_PINGS))
+        halo = min(HALO_PINGS, core // 4)
+        held: list[Waterfall] = []
+        before = count = 0
+        for _, block in stretch:
+            held.append(block)
+            count += len(block)
+            # A short remainder stays with the run before it: gain is fitted better to a long one.
+            while count > before + core + 2 * halo:
+                yield RawRun(_between(held, 0, before + core + halo), slice(before, before + core))
+                passed = before + core - halo
+                held, count, before = _between(held, passed, count), count - passed, halo
+        yield RawRun(held, slice(before, count))
+
+
+def _by_setting(blocks: Iterable[Waterfall]) -> Iterator[tuple[tuple[int, _Setting], Waterfall]]:
+    """Blocks, each with the number and setting of the stretch that it belongs to."""
+    number, setting, waiting = 0, None, 0
+    odd: list[Waterfall] = []
+    for block in blocks:
+        changes = np.abs(np.diff(block.slant_range)) > _SAME_RANGE * block.slant_range[1:]
+        for start, stop in pairwise([0, *np.flatnonzero(changes) + 1, len(block)] if len(block) else []):
+            odd.append(_rows(block, slice(start, stop)))
+            waiting += stop - start
+            if setting is None or not setting.matches(_setting(odd[-1])):
+                if waiting < _BRIEF:
+                    continue
+                number, setting = number + 1, _setting(odd[-1])
+            yield from (((number, setting), _conformed(part, setting)) for part in odd)
+            odd, waiting = [], 0
+    for part in odd:
+        setting = setting or _setting(max(odd, key=len))
+        yield (number, setting), _conformed(part, setting)
+
+
+def _setting(block: Waterfall) -> _Setting:
+    sides = tuple(name for name in ("port", "starboard") if getattr(block, name) is not None)
+    return _Setting(getattr(block, sides[0]).shape[1], float(block.slant_range[0]), sides)
+
+
+def _conformed(block: Waterfall, setting: _Setting) -> Waterfall:
+    """At the nearest sample, and with silence beyond the block's own range."""
+    own = _setting(block)
+    if setting.matches(own):
+        return block
+    scale = setting.slant_range / own.slant_range if own.slant_range > 0 and setting.slant_range > 0 else 1.0
+    nearest = ((np.arange(setting.samples) + 0.5) * scale * own.samples / setting.samples).clip(
+        0, own.samples
+    )
+    sides: dict[str, Any] = {"port": None, "starboard": None}
+    for name in setting.sides:
+        logged = getattr(block, name) if name in own.sides else np.zeros((len(block), own.samples), "f4")
+        sides[name] = np.pad(logged, [(0, 0), (0, 1)])[:, nearest.astype(int)]
+    return replace(block, slant_range=np.full(len(block), setting.slant_range), **sides)
+
+
+def _between(blocks: list[Waterfall], start: int, stop: int) -> list[Waterfall]:
+    parts = []
+    for block in blocks:
+        if start < len(block) and stop > 0:
+            parts.append(_rows(block, slice(max(start, 0), stop)))
+        start, stop = start - len(block), stop - len(block)
+    return parts
+
+
+def _rows(block: Waterfall, rows: slice) -> Waterfall:
+    return replace(block, **{name: getattr(block, name)[rows] for name in _arrays(block)})
+
+
+def _arrays(block: Waterfall) -> list[str]:
+    return [field.name for field in fields(block) if isinstance(getattr(block, field.name), np.ndarray)]

@@ -1,0 +1,145 @@
+"""Streams side-scan lines as prepared runs, and says what is wrong with each line."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from leadline.model.errors import OptionError
+from leadline.model.progress import Progress, silent
+from leadline.model.waterfall import Waterfall
+from leadline.sidescan.cutting import RawRun, cut_runs
+from leadline.sidescan.navigation import MOST_CRAB
+from leadline.sidescan.preparation import prepare
+from leadline.sidescan.prepared import PingState, PreparedRun
+from leadline.survey.workers import in_order, thread_count
+
+Result = TypeVar("Result")
+log = logging.getLogger("leadline")
+
+HEADINGS = ("logged", "course")
+#: A run in hand takes about 200 MB, and one reader cannot feed many more workers than this.
+_MOST_THREADS = 6
+#: Degrees between heading and course that are worth a warning.
+_NOTABLE_CRAB = 10.0
+
+
+class Source(Protocol):
+    """A line or a picture."""
+
+    @property
+    def size(self) -> int: ...
+    @property
+    def share_read(self) -> float: ...
+    def blocks(self) -> Iterator[Waterfall]: ...
+
+
+@dataclass(frozen=True)
+class LineSummary:
+    """Counts of pings. Those of the five states add up to `pings`."""
+
+    name: str
+    pings: int
+    good: int
+    turning: int
+    no_position: int
+    no_bottom: int
+    dropouts: int
+    #: Pings with a position, whatever their state.
+    navigated: int
+    #: The mean of the logged heading less the course, in degrees; 0 where none was logged.
+    crab: float
+    #: False for a picture.
+    has_scale: bool
+
+    @staticmethod
+    def of_run(run: PreparedRun) -> "LineSummary":
+        state, crab = run.state[run.core], run.crab[run.core]
+        good, turning, no_position, no_bottom, dropouts = np.bincount(
+            state, minlength=len(PingState)
+        ).tolist()
+        navigated, crab = int(np.isfinite(run.easting[run.core]).sum()), crab[np.isfinite(crab)]
+        offset = float(np.angle(np.exp(1j * np.radians(crab)).sum(), deg=True))
+        counts = len(state), good, turning, no_position, no_bottom, dropouts, navigated
+        return LineSummary(run.source, *counts, offset, bool(np.isfinite(run.sample_size)))
+
+    @staticmethod
+    def joined(parts: Sequence["LineSummary"]) -> "LineSummary":
+        names = "pings", "good", "turning", "no_position", "no_bottom", "dropouts", "navigated"
+        counts = {name: sum(getattr(part, name) for part in parts) for name in names}
+        crab = np.angle(sum(part.pings * np.exp(1j * np.radians(part.crab)) for part in parts), deg=True)
+        return LineSummary(name=parts[0].name, crab=float(crab), has_scale=parts[0].has_scale, **counts)
+
+
+def check_heading(heading: str) -> None:
+    if heading not in HEADINGS:
+        raise OptionError(f"heading is {heading!r}; give one of {', '.join(HEADINGS)}")
+
+
+def prepared_runs(
+    sources: Iterable[Source],
+    work: Callable[[PreparedRun], Result],
+    threads: int | None = None,
+    progress: Progress = silent,
+    heading: str = "logged",
+) -> Iterator[Result]:
+    """Read each source once, and yield in order what `work` makes of each run. It is called on workers."""
+    check_heading(heading)
+    sources = list(sources)
+    total = sum(source.size for source in sources) or 1
+
+    def pieces() -> Iterator[tuple[int, float, RawRun]]:
+        done = 0
+        for number, source in enumerate(sources):
+            for raw in cut_runs(source.blocks()):
+                yield number, (done + source.size * source.share_read) / total, raw
+            done += source.size
+
+    def one(piece: tuple[int, float, RawRun]) -> tuple[int, float, LineSummary, Result]:
+        number, share, raw = piece
+        waterfall = raw.joined()
+        raw.parts.clear()  # The pool holds the piece until the work is done.
+        run = prepare(waterfall, raw.core, use_course=heading == "course")
+        del waterfall
+        return number, share, LineSummary.of_run(run), work(run)
+
+    progress("Reading side-scan", 0.0)
+    finished = in_order(one, pieces(), min(thread_count(threads), _MOST_THREADS))
+    for _, line in groupby(finished, key=lambda done: done[0]):
+        summaries = []
+        for _, share, summary, result in line:
+            summaries.append(summary)
+            progress("Reading side-scan", share)
+            yield result
+        for fault in faults_of(LineSummary.joined(summaries), heading):
+            log.warning("%s", fault)
+
+
+def faults_of(line: LineSummary, heading: str = "logged") -> Iterator[str]:
+    """Pictures are passed over: they have no navigation, and many have had the water column taken out."""
+    if not line.has_scale:
+        return
+    if line.no_bottom:
+        yield (
+            f"{line.name}: the bottom was not found in {_share(line.no_bottom, line)}, which are left out of "
+            "the mosaic; contacts there cannot be measured well, so check the record and the range setting"
+        )
+    if line.dropouts > 0.02 * line.pings:
+        yield f"{line.name}: {_share(line.dropouts, line)} are dropouts, and do not count as coverage"
+    if not line.navigated:
+        yield f"{line.name}: no usable navigation, so it is left out of the mosaic; contacts have no position"
+    elif line.no_position:
+        yield f"{line.name}: {_share(line.no_position, line)} have no position, and are left out of the mosaic"
+    if heading == "logged" and abs(line.crab) > _NOTABLE_CRAB:
+        offset = f"{line.name}: the logged heading is {abs(line.crab):.0f}° off the course"
+        if abs(line.crab) > MOST_CRAB:
+            yield f"{offset}, too far for a crab angle, so the course was used; check the compass"
+        else:
+            yield f"{offset}, and was used; if that is the compass and not a current, pass --heading course"
+
+
+def _share(pings: int, line: LineSummary) -> str:
+    return f"{pings:,} of {line.pings:,} pings"
