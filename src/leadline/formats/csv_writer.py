@@ -21,7 +21,7 @@ def write_csv(path: Path, blocks: Iterable[Soundings], plan: TablePlan) -> None:
     with path.open("wb") as file:
         file.write(",".join([*plan.columns, *extra]).encode() + b"\n")
         for number, block in enumerate(blocks):
-            rows = block.with_columns(line_names=tuple(map(_as_text, block.line_names)))
+            rows = block.with_columns(line_names=tuple(map(as_text, block.line_names)))
             columns = {name: arrow_column(rows, name) for name in plan.columns}
             if "time" in columns:  # With no zone, which spreadsheets cannot read; it is UTC.
                 columns["time"] = columns["time"].view(pa.timestamp("us"))
@@ -37,6 +37,6 @@ def write_csv(path: Path, blocks: Iterable[Soundings], plan: TablePlan) -> None:
             )
 
 
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     name = " ".join(name.splitlines())
     return f"'{name}" if name.startswith(FORMULA_STARTS) else name
