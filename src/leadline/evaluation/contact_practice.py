@@ -10,7 +10,7 @@ from leadline.model.soundings import Array
 from leadline.model.waterfall import Waterfall
 from leadline.simulation.chance import Random, between, happens, whole_between
 from leadline.simulation.multibeam import ORIGIN, Track
-from leadline.simulation.objects import Site, build_objects
+from leadline.simulation.objects import Builder, Site, build_objects
 from leadline.simulation.planted import Planted, measure
 from leadline.simulation.seabed import SIDE, Seabed
 from leadline.simulation.sidescan import ScanLine
@@ -95,21 +95,27 @@ def _place(random: Random, passages: list[Passage], reach: float) -> Array:
     )
 
 
+def _target(random: Random, reach: float) -> tuple[float, Builder]:
+    """Over half of the compact objects are under 2 cubic metres, and some more are too small to count."""
+    build = list(TARGETS)[random.choice(len(TARGETS), p=[share for share, _, _ in TARGETS.values()])]
+    _, least, most = TARGETS[build]
+    if least == 1 and happens(random, 0.15):
+        return between(random, 0.05, 1), build
+    return 1.05 * least * (min(most, (reach / 5) ** 3) / least) ** (
+        random.random() ** (3 if least == 1 else 1)
+    ), build
+
+
 def _plant(
     random: Random, ground: Ground, passages: list[Passage], reach: float
 ) -> tuple[list[Planted], Array]:
-    builders, current = list(TARGETS), random.uniform(0, 2 * math.pi)
-    scoured = happens(random, 0.5)
+    current, scoured = random.uniform(0, 2 * math.pi), happens(random, 0.5)
     objects: list[Planted] = []
     solids = [build_objects([])]
-    for _ in range(random.integers(10, 17) + 4 * len(passages)):
-        build = builders[random.choice(len(builders), p=[share for share, _, _ in TARGETS.values()])]
-        _, least, most = TARGETS[build]
-        # Half of the compact objects are under 2 cubic metres or so, and some more are too small to count.
-        volume = 1.05 * least * (min(most, (reach / 6) ** 3) / least) ** (random.random() ** 2)
-        if least == 1 and happens(random, 0.15):
-            volume = between(random, 0.05, 1)
-        east, north = _place(random, passages, reach)
+    wanted = [_target(random, reach) for _ in range(random.integers(10, 17) + 4 * len(passages))]
+    # The largest go first, or they would seldom find room.
+    for volume, build in sorted(wanted, key=lambda target: -target[0]):
+        east, north = _place(random, passages, reach if happens(random, 0.9) else 0.2 * reach)
         parts = build_objects([(build, Site(random, ground.seabed, east, north, volume ** (1 / 3), 0.0))])
         thing = measure(build.__name__, parts, ground.seabed)
         room = _APART + math.hypot(thing.length, thing.width) / 2

@@ -9,9 +9,9 @@ import numpy as np
 from leadline.model.contacts import Contact
 from leadline.simulation.planted import Planted
 
-#: Metres from an object's footprint within which a contact is of it. Its height is added, because a top
-#: is heard nearer than it stands.
-RADIUS = 2.0
+#: Metres from an object's footprint within which a contact is of it. Its height is added, up to a limit,
+#: because a top is heard nearer than it stands.
+RADIUS, LAYOVER = 2.0, 5.0
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,9 @@ def score(contacts: Iterable[Contact], objects: Sequence[Planted]) -> Scores:
     stray, duplicates = [], []
     for contact in sorted(contacts, key=lambda contact: -contact.score):
         gaps = [float(thing.distance(*_position(contact))) for thing in objects]
-        near = [number for number, gap in enumerate(gaps) if gap <= RADIUS + objects[number].height]
+        near = [
+            number for number, gap in enumerate(gaps) if gap <= RADIUS + min(objects[number].height, LAYOVER)
+        ]
         if not near:
             stray.append(contact)
         elif matched.setdefault(min(near, key=gaps.__getitem__), contact) is not contact:

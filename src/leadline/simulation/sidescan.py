@@ -35,6 +35,8 @@ class SideScan:
     tilt: float = 0.4
     spread: float = 0.8
     side_lobes: float = 0.4
+    #: The mirror-like echo from beneath the sonar.
+    glare: float = 1.0
     #: What the gain leaves uncorrected: decibels from near to far, and of starboard over port.
     fade: float = -5.0
     imbalance: float = 0.0
@@ -56,7 +58,8 @@ class SideScan:
         down = 1 - 2 * (np.arange(PATTERN_STEPS) + 0.5) / PATTERN_STEPS
         off_axis = (np.arctan2(down, 1 - np.abs(down)) - self.tilt) / self.spread
         lobes = self.side_lobes * np.clip(off_axis**2, 0, 1) * np.sin(14 * off_axis) ** 2
-        return np.asarray((np.exp(-(off_axis**2)) + 0.02) * (1 - lobes))
+        beneath = 1 + self.glare * np.exp(-(((1 - down) / 0.35) ** 2))
+        return np.asarray((np.exp(-(off_axis**2)) + 0.02) * (1 - lobes) * beneath)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ class Bottom:
     cell: float
     #: Repeating relief of unit spread: one tile for grain and lumps, and one for ripples.
     tiles: Array
-    #: Metres a tile's cell for grain, lumps and ripples; the grain's spread; how much lumps mottle.
+    #: Metres a tile's cell for grain, lumps and ripples; the grain's spread; mottling; sparkle of shell.
     texture: Array
     solids: Array
     #: For each solid: backscatter, glint, and how many metres sound goes into it.
@@ -57,7 +57,7 @@ def _random_phases(random: Random, amplitude: Array) -> Array:
 
 
 def sediment(random: Random, cell: float) -> Array:
-    """Backscatter, about 1: gentle mottling, patches of mud or gravel, and the marks of trawls and anchors."""
+    """Backscatter, about 1: mottling, patches of mud or gravel, and the marks of trawls and anchors."""
     decibels = between(random, 0.3, 2) * surface(random, SIDE, between(random, 5, 80) / cell, 1.7)
     for _ in range(random.integers(0, 3)):
         cover = patches(
@@ -85,7 +85,9 @@ def make_bottom(
     """`rocky` and `rippled` run from 0 to 1 on the seabed's cells."""
     grain, wavelength = between(random, 0.04, 0.12), between(random, 0.35, 2.5)
     lumps = between(random, 0.15, 0.4)
-    roughness = lumps * (between(random, 0.01, 0.12) + rocky * between(random, 0.25, 0.7))
+    # Smooth slabs lie beside rubble, and bare mud beside worked ground.
+    uneven = np.clip(1 + random.uniform(0.1, 0.6) * surface(random, SIDE, 15 / seabed.cell, 2.2), 0.15, 1.8)
+    roughness = lumps * uneven * (between(random, 0.01, 0.15) + rocky * between(random, 0.2, 0.6))
     ripple_height = rippled * (1 - rocky) * wavelength * between(random, 0.012, 0.045)
     backscatter = backscatter * (1 + rocky * between(random, 0.3, 2.5))
     tiles = [
@@ -93,6 +95,7 @@ def make_bottom(
         waves(random, TILE, 10, between(random, 0.07, 0.3)),
     ]
     texture = [grain, lumps, wavelength / 10, grain * between(random, 0.01, 0.1), between(random, 0.02, 0.2)]
+    texture.append(between(random, 1, 25) * happens(random, 0.5))
     layers = np.array([seabed.depths, backscatter, roughness, ripple_height], "f8")
     return Bottom(layers, seabed.cell, np.array(tiles, "f4"), np.array(texture), solids, finishes)
 

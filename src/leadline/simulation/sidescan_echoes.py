@@ -90,7 +90,8 @@ def _seabed(
         out = (node - 1) * 0.5 * cell
         for layer in range(4):
             nodes[layer, node] = depth_at(layers[layer], cell, fan[0] + out * fan[3], fan[1] + out * fan[4])
-    grain, lumps, ripples, grain_height, mottle = texture[0], texture[1], texture[2], texture[3], texture[4]
+    grain, lumps, ripples = texture[0], texture[1], texture[2]
+    grain_height, mottle, sparkle = texture[3], texture[4], texture[5]
     before = 0.0
     for step in range(profile.shape[1]):
         out = step * sample
@@ -104,14 +105,16 @@ def _seabed(
         rough = a * nodes[2, node] + b * nodes[2, node + 1] + c * nodes[2, node + 2]
         rippled = a * nodes[3, node] + b * nodes[3, node + 1] + c * nodes[3, node + 2]
         lump = _tiled(tiles, 0, north / lumps, east / lumps)
-        down -= rough * lump + (grain_height + 0.15 * rough) * _tiled(tiles, 0, east / grain, north / grain)
+        fine = _tiled(tiles, 0, east / grain, north / grain)
+        down -= rough * lump + (grain_height + 0.15 * rough) * fine
+        strength *= (1 + mottle * lump) ** 2 + sparkle * max(fine + 0.5 * lump - 2.6, 0.0)
         if rippled > 0:
             down -= rippled * _tiled(tiles, 1, east / ripples, north / ripples)
         reach, rise = math.sqrt(out * out + down * down), down - before
         facing = (sample * down - rise * out) / reach
         profile[0, step], profile[1, step], before = reach, _bend(out, down), down
         square_on = facing / math.sqrt(sample * sample + rise * rise)
-        profile[2, step] = strength * (1 + mottle * lump) ** 2 * facing * (DIFFUSE + square_on)
+        profile[2, step] = strength * facing * (DIFFUSE + square_on)
 
 
 @kernel
@@ -155,7 +158,7 @@ def _solids(
                 patch = _luck(
                     math.floor(east * 4) + 57.0 * math.floor(north * 4) + 131.0 * math.floor(deep * 4)
                 )
-                strength = finishes[number, 0] * (0.25 + 3 * patch**3)
+                strength = finishes[number, 0] * (0.25 + 3 * patch**3 + 15 * patch**40)
                 strength *= DIFFUSE + square_on + finishes[number, 1] * square_on**32
                 front[1, index] = strength * reach / (rays * norm * norm)
                 front[0, index] = reach + finishes[number, 2] * luck / solid["echo"]

@@ -31,7 +31,7 @@ def make_ground(random: Random, kind: str, depth: float, cell: float, altitude: 
     heights = surface(random, SIDE, SIDE / 2, 3.0) * altitude * between(random, 0.005, 0.06)
     heights += _along(random) * cell * between(random, 0.001, 0.03)
     if kind in ("rock", "sand waves"):
-        cover = patches(random, SIDE / 3, random.uniform(0.8, 0.98), 6 if kind == "rock" else 2)
+        cover = patches(random, SIDE / 3, random.uniform(0.85, 0.99), 6 if kind == "rock" else 2)
         relief = _rock(random, cell) if kind == "rock" else _sand_waves(random, cell)
         limit = 0.3 * altitude
         covers[kind], heights = cover.astype("f8"), heights + cover * limit * np.tanh(relief / limit)
@@ -83,10 +83,13 @@ def _sand_waves(random: Random, cell: float) -> Array:
     wavelength = between(random, max(3, 7 * cell), 40)
     wander = surface(random, SIDE, wavelength / cell * between(random, 4, 10), 3.2)
     phase = (_along(random) * cell / wavelength + random.uniform(0.15, 0.6) * wander) % 1
-    lee = random.uniform(0.2, 0.5)
+    lee = random.uniform(0.18, 0.45)
     profile = np.minimum(phase / lee, (1 - phase) / (1 - lee)) ** random.uniform(1, 1.8) - 0.45
-    uneven = np.clip(1 + 0.35 * surface(random, SIDE, 4 * wavelength / cell, 3.2), 0.1, 1.6)
-    return np.asarray(profile * uneven * min(wavelength * between(random, 0.025, 0.08), 1.3))
+    # Short crests are the ones that look like objects.
+    uneven = np.clip(
+        1 + 0.4 * surface(random, SIDE, between(random, 1.5, 6) * wavelength / cell, 3.2), 0.1, 1.6
+    )
+    return np.asarray(profile * uneven * min(wavelength * between(random, 0.035, 0.09), 1.3))
 
 
 def _rock(random: Random, cell: float) -> Array:

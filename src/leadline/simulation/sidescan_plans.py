@@ -25,6 +25,7 @@ def random_sonar(random: Random) -> SideScan:
         tilt=random.uniform(0.15, 0.55),
         spread=random.uniform(0.55, 1.3),
         side_lobes=random.uniform(0, 0.85),
+        glare=between(random, 0.3, 30),
         fade=random.uniform(-22, 5),
         imbalance=random.normal(0, 1.5),
         noise=(between(random, 0.0005, 0.04), between(random, 0.02, 0.5)),

@@ -67,7 +67,7 @@ def debris(site: Site) -> list[Solid]:
 def moored(site: Site) -> list[Solid]:
     """A float or a mine in mid-water, on a tether."""
     half, anchor = _halves(site, (between(site.random, 1, 2), 1, 1), 0.52), site.ground()
-    centre = anchor + UP * (half[2] + between(site.random, 0.5, 5))
+    centre = anchor + UP * (half[2] + min(between(site.random, 0.5, 5), 0.5 * anchor[2]))
     return [(centre, site.axes(), tuple(half), BALL, 1.0), rod(anchor, centre, 0.015, 0.5)]
 
 
@@ -76,8 +76,17 @@ def frame(site: Site) -> list[Solid]:
 
 
 def wreck(site: Site) -> list[Solid]:
-    """A whole hull with a deckhouse and masts."""
-    return objects.wreck(replace(site, size=0.15 * site.size))
+    """A whole hull with a deckhouse and masts, and with gear on its deck and fallen beside it."""
+    random, solids = site.random, objects.wreck(replace(site, size=0.15 * site.size))
+    middle, axes, half = solids[0][0], solids[0][1], np.array(solids[0][2])
+    for _ in range(whole_between(random, 4, 40)):
+        centre = middle + (half * [*random.uniform(-0.85, 0.85, 2), 0.8]) @ axes
+        if happens(random, 0.3):
+            beside = axes[0] * half[0] * random.uniform(-1, 1) + axes[1] * half[1] * random.uniform(-1.7, 1.7)
+            centre = site.ground(beside)
+        sides = (site.length(0.04, 0.3), site.length(0.02, 0.1), site.length(0.02, 0.1))
+        solids.append((centre, site.axes(0.4), sides, BOX if happens(random, 0.6) else ROD, 1.0))
+    return solids
 
 
 def hulk(site: Site) -> list[Solid]:
@@ -116,15 +125,15 @@ def hulk(site: Site) -> list[Solid]:
 
 #: Each with its share of the objects, and its least and greatest volume in cubic metres.
 TARGETS: dict[Builder, tuple[float, float, float]] = {
-    boulder: (0.33, 1, 20),
+    boulder: (0.35, 1, 20),
     block: (0.2, 1, 40),
     cylinder: (0.15, 1, 15),
     stump: (0.07, 1, 8),
     debris: (0.1, 1, 20),
     moored: (0.04, 1, 4),
     frame: (0.02, 15, 100),
-    wreck: (0.04, 30, 900),
-    hulk: (0.05, 30, 900),
+    wreck: (0.03, 30, 6000),
+    hulk: (0.04, 30, 3000),
 }
 
 
