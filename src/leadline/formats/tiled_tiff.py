@@ -38,8 +38,19 @@ class PackedTile(NamedTuple):
     level: int
     row: int
     column: int
-    #: Little-endian 32-bit floats by row, column and band, through zlib.
-    data: bytes
+    #: Through zlib, for each plane that is stored: little-endian values by row, column and band.
+    planes: tuple[bytes, ...]
+
+
+class Pixels(NamedTuple):
+    """How the bands of a pixel are stored."""
+
+    bands: int
+    dtype: str
+    #: Which stored plane each band is read from; none where the bands of a pixel lie together.
+    planes: tuple[int, ...] = ()
+    #: The first three bands are red, green and blue.
+    colour: bool = False
 
 
 def read_tags(tiff: bytes) -> Tags:
@@ -55,42 +66,53 @@ def read_tags(tiff: bytes) -> Tags:
 
 
 def write_pyramid(
-    path: Path, sizes: list[tuple[int, int]], side: int, bands: int, tags: Tags, tiles: Iterable[PackedTile]
+    path: Path,
+    sizes: list[tuple[int, int]],
+    side: int,
+    pixels: Pixels,
+    tags: Tags,
+    tiles: Iterable[PackedTile],
 ) -> None:
     """`sizes` are the width and height of each level, finest first. Tiles may come in any order."""
     with tempfile.TemporaryFile(dir=path.parent) as spool, path.open("wb") as file:
         spooled = []
-        for level, row, column, data in tiles:
-            spooled.append((-level, row * -(-sizes[level][0] // side) + column, spool.tell(), len(data)))
-            spool.write(struct.pack("<I", len(data)) + data + data[-4:])
+        for level, row, column, planes in tiles:
+            number = row * -(-sizes[level][0] // side) + column
+            for plane, data in enumerate(planes):
+                spooled.append((-level, plane, number, spool.tell(), len(data)))
+                spool.write(struct.pack("<I", len(data)) + data + data[-4:])
         spooled.sort()
         word = "Q" if spool.tell() > MOST_CLASSIC else "I"
-        directories = [tags | _level_tags(size, side, bands, word, level) for level, size in enumerate(sizes)]
+        directories = [
+            tags | _level_tags(size, side, pixels, word, level) for level, size in enumerate(sizes)
+        ]
         position = len(_head(directories, word))
-        for minus_level, number, _, length in spooled:
-            directories[-minus_level][_TILE_OFFSETS][number] = position + 4
-            directories[-minus_level][_TILE_BYTES][number] = length
+        sources = np.array(pixels.planes or [0])
+        for minus_level, plane, number, _, length in spooled:
+            for tag, value in (_TILE_OFFSETS, position + 4), (_TILE_BYTES, length):
+                directories[-minus_level][tag].reshape(len(sources), -1)[sources == plane, number] = value
             position += length + 8
         file.write(_head(directories, word))
-        for _, _, start, length in spooled:
+        for *_, start, length in spooled:
             spool.seek(start)
             file.write(spool.read(length + 8))
 
 
-def _level_tags(size: tuple[int, int], side: int, bands: int, word: str, level: int) -> Tags:
+def _level_tags(size: tuple[int, int], side: int, pixels: Pixels, word: str, level: int) -> Tags:
+    bands, dtype = pixels.bands, np.dtype(pixels.dtype)
     shorts = {
-        258: [32] * bands,  # Bits per sample.
+        258: [8 * dtype.itemsize] * bands,  # Bits per sample.
         259: [8],  # Deflate.
-        262: [1],  # Zero is black.
+        262: [2 if pixels.colour else 1],  # Zero is black in both.
         277: [bands],
-        284: [1],  # The bands of a pixel lie together.
+        284: [2 if pixels.planes else 1],
         322: [side],
         323: [side],
-        338: [0] * (bands - 1),  # Bands after the first have no colour meaning.
-        339: [3] * bands,  # Floating point.
+        338: [0] * (bands - (3 if pixels.colour else 1)),  # Further bands have no colour meaning.
+        339: [3 if dtype.kind == "f" else 1] * bands,  # Floating point, or unsigned.
     }
     longs = {254: [level > 0], 256: [size[0]], 257: [size[1]]}  # Is an overview; width; height.
-    count = -(-size[0] // side) * -(-size[1] // side)
+    count = -(-size[0] // side) * -(-size[1] // side) * max(len(pixels.planes), 1)
     return (
         {number: np.array(values, "<u2") for number, values in shorts.items()}
         | {number: np.array(values, "<u4") for number, values in longs.items()}

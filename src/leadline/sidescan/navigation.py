@@ -59,7 +59,7 @@ def follow(waterfall: Waterfall, use_course: bool = False) -> Track:
             leg, waterfall.heading[rows], course, use_course
         )
         along[rows] = run_so_far + _distance_run(place[rows])
-        # Half a metre for the receiver; a towed fish strays from the track by a few hundredths of its layback.
+        # Half a metre for the receiver; a fish strays from the track by a few hundredths of its layback.
         error[rows] = np.sqrt(0.5**2 + leg.scatter**2 + (0.05 * leg.age) ** 2 + (0.03 * astern) ** 2)
         turning[rows] = np.abs(np.gradient(leg.smooth(heading[rows], _COURSE_SIGMA), leg.clock)) > _TURNING
         placed[rows] = leg.age <= max(_STALE, 2 * leg.fix_interval)

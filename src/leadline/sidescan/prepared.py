@@ -100,7 +100,7 @@ class PreparedRun:
 
     def place(self, side: str, row: Array | float, ground_range: Array | float) -> tuple[Array, Array]:
         """The easting and northing of a point `ground_range` metres abeam."""
-        sine, cosine = self._direction(row)
+        sine, cosine = self.direction(row)
         across = SIGNS[side] * ground_range
         return self.at(self.easting, row) + across * cosine, self.at(self.northing, row) - across * sine
 
@@ -110,7 +110,7 @@ class PreparedRun:
 
     def from_map(self, easting: float, northing: float) -> tuple[str, float, float] | None:
         """The side, row and sample that show a place from nearest; None if no ping does."""
-        sine, cosine = self._direction(np.arange(len(self)))
+        sine, cosine = self.direction(np.arange(len(self)))
         east, north = easting - self.easting, northing - self.northing
         ahead, across = east * sine + north * cosine, east * cosine - north * sine
         passed = np.flatnonzero((ahead[:-1] * ahead[1:] <= 0) & (ahead[:-1] != ahead[1:]))
@@ -132,6 +132,7 @@ class PreparedRun:
         """One of the arrays that have a value a ping, at any row."""
         return np.interp(row, np.arange(len(self)), values)
 
-    def _direction(self, row: Array | float) -> tuple[Array, Array]:
+    def direction(self, row: Array | float) -> tuple[Array, Array]:
+        """The sine and cosine of the heading."""
         heading = np.radians(self.heading)
         return self.at(np.sin(heading), row), self.at(np.cos(heading), row)

@@ -132,7 +132,7 @@ def faults_of(line: LineSummary, heading: str = "logged") -> Iterator[str]:
     if not line.navigated:
         yield f"{line.name}: no usable navigation, so it is left out of the mosaic; contacts have no position"
     elif line.no_position:
-        yield f"{line.name}: {_share(line.no_position, line)} have no position, and are left out of the mosaic"
+        yield f"{line.name}: {_share(line.no_position, line)} have no position, so the mosaic omits them"
     if heading == "logged" and abs(line.crab) > _NOTABLE_CRAB:
         offset = f"{line.name}: the logged heading is {abs(line.crab):.0f}° off the course"
         if abs(line.crab) > MOST_CRAB:
