@@ -33,15 +33,8 @@ def track_bottom(sides: list[Array], live: Array, altitude: Array, depth: Array)
     if samples < 8 * _EDGE or not live.any():
         return guess
     levels = [_Levels(block_means(side, _PINGS, width, live)) for side in sides]
-    scores = np.array([level.edge_scores() for level in levels])
-    score = (2 * scores.mean(axis=0) + scores.min(axis=0)) / 3
-    bins = np.arange(score.shape[1], dtype=np.float32)
-    for hint, weight in (altitude, _HINT), (depth, -_HINT):  # The surface echoes from the sonar's depth.
-        place = (hint[::_PINGS, None] / width).astype(np.float32)
-        score += np.float32(weight) * (np.abs(bins - place) < 2 + 0.02 * place)
-    path = _best_path(score, _COST_OF_A_BIN)
-
     heard = np.logical_or.reduceat(live, np.arange(0, pings, _PINGS))
+    path = _seabed_path(levels, heard, altitude[::_PINGS] / width, depth[::_PINGS] / width)
     step = np.max([running_median(level.step_at(path)[heard], 8) for level in levels], axis=0)
     heard[heard] = step > _LEAST_STEP
     seen = np.repeat(heard, _PINGS)[:pings] & live
@@ -53,6 +46,36 @@ def track_bottom(sides: list[Array], live: Array, altitude: Array, depth: Array)
     for gap in stretches(~seen):
         seen[gap] = live[gap].sum() < min(_LONGEST_BRIDGE, pings / 4)
     return np.clip(bottom, 0, samples - 1), seen
+
+
+def _seabed_path(levels: list["_Levels"], heard: Array, altitude: Array, depth: Array) -> Array:
+    """The bin of the first return in each block."""
+    scores, murk = np.array([level.edge_scores() for level in levels]).swapaxes(0, 1)
+    score = (2 * scores.mean(axis=0) + scores.min(axis=0)) / 3 - 0.7 * murk.max(axis=0)
+    bins = np.arange(score.shape[1], dtype=np.float32)
+    score += np.float32(_HINT) * _is_near(bins, altitude.astype("f4")[:, None])
+    score[~heard] = 0
+    first = _best_path(score, _COST_OF_A_BIN)
+
+    # Over a shallow sonar the surface echoes first. It fades, and a second edge leads to brighter ground.
+    passed = bins < first[:, None] + 2 * _EDGE
+    second = _best_path(np.where(passed, np.float32(-2), scores.mean(axis=0)), _COST_OF_A_BIN)
+    signs = np.mean([level.between(first, second) for level in levels], axis=0)
+    rise, brighter, faded = running_median(signs.T, 12).T
+    at_surface = _is_near(first, depth)
+    hinted = at_surface | _is_near(second, altitude)
+    surface = (brighter > 0.15) & np.where(hinted, rise > 0.2, (rise > 0.4) & (faded > 0.1))
+    surface &= at_surface | ~_is_near(first, altitude)
+    surface = running_median(surface, 12)
+    if not surface.any():
+        return first
+    return _best_path(
+        np.where(surface[:, None], np.where(passed, -2, scores.mean(axis=0)), score), _COST_OF_A_BIN
+    )
+
+
+def _is_near(bins: Array, logged: Array) -> Array:
+    return np.asarray(np.abs(bins - logged) < 2.5 + 0.03 * logged)
 
 
 class _Levels:
@@ -74,16 +97,24 @@ class _Levels:
         stop = np.clip(stop, start + 1, self.bins)
         return np.asarray((self._sums[rows, stop] - self._sums[rows, start]) / (stop - start).astype("f4"))
 
-    def edge_scores(self) -> Array:
-        """By block, for an edge at the near side of each bin."""
+    def edge_scores(self) -> tuple[Array, Array]:
+        """By block, for an edge at the near side of each bin: its score, and the brightness before it."""
         edge = np.arange(self.bins)
-        stays = self._mean(edge, edge + _STAYS)
-        after = np.minimum(self._mean(edge, edge + _EDGE), stays)
-        before = np.maximum(self._mean(edge - _EDGE, edge), self._mean(0 * edge, edge))
+        stays, water = self._mean(edge, edge + _STAYS), self._mean(0 * edge, edge)
+        after, before = np.minimum(self._mean(edge, edge + _EDGE), stays), self._mean(edge - _EDGE, edge)
         # Of two edges, the one that leads to the brighter ground is the seabed.
-        score = after - before - 0.25 * (stays.max(axis=1, keepdims=True) - stays)
+        score = after - np.maximum(before, water) - 0.25 * (stays.max(axis=1, keepdims=True) - stays)
         score[:, : self.first + 2] = score[:, -2 * _EDGE :] = -2
-        return np.asarray(score)
+        return score, np.clip(before - water, 0, 1)
+
+    def between(self, first: Array, second: Array) -> tuple[Array, Array, Array]:
+        """The rise at the second edge, how much brighter it leads than the first, and the fading between."""
+        rows = np.arange(self.blocks)
+        before = self._mean(second - _EDGE - 1, second - 1, rows)
+        after = np.minimum(*(self._mean(second, second + span, rows) for span in (_EDGE, _STAYS)))
+        rise = after - np.maximum(before, self._mean((first + second) // 2, second - 1, rows))
+        brighter = after - self._mean(first, np.minimum(first + _STAYS, second), rows)
+        return rise, brighter, self._mean(first, first + _EDGE, rows) - before
 
     def step_at(self, edge: Array) -> Array:
         """How much more the level rises at the edge than just before it.
@@ -133,7 +164,7 @@ def _refined(sides: list[Array], rough: Array, width: int) -> Array:
     centre = np.rint(rough).astype(int)
     near = np.clip(centre[:, None] + np.arange(-search - span, search + span), 0, sides[0].shape[1] - 1)
     echo = np.sum([np.take_along_axis(side, near, axis=1) for side in sides], axis=0, dtype=float)
-    logs = np.log(echo + 0.05 * echo.mean(axis=1, keepdims=True) + 1e-30)
+    logs = np.log(echo + 0.5 * echo.mean(axis=1, keepdims=True) + 1e-30)
     sums = np.pad(np.cumsum(logs, axis=1), [(0, 0), (1, 0)])
     rise = sums[:, 2 * span :] - 2 * sums[:, span:-span] + sums[:, : -2 * span]
     return np.asarray(centre + rise.argmax(axis=1) - search, float)

@@ -1,6 +1,6 @@
 """Cuts a stream of pings into runs with halos, each at one range setting."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
@@ -13,6 +13,8 @@ from leadline.model.waterfall import Waterfall
 RUN_SAMPLES, _RUN_PINGS = 3 << 21, (768, 6144)
 #: At either end: 50 to 100 m of track. Fewer for pings so long that memory would suffer.
 HALO_PINGS = 512
+#: Pings of navigation kept from before a run: a fish on a long cable still feels a turn made long ago.
+_EARLIER = 4096
 #: Sound speed makes the logged range waver by less than this share.
 _SAME_RANGE = 0.002
 #: Fewer pings than this at another setting are resampled, so that they do not cut the line in two.
@@ -25,13 +27,16 @@ class RawRun:
 
     parts: list[Waterfall]
     core: slice
+    #: The navigation of the pings before, without their samples.
+    earlier: Waterfall | None
 
-    def joined(self) -> Waterfall:
-        first = self.parts[0]
-        arrays = {
-            name: np.concatenate([getattr(part, name) for part in self.parts]) for name in _arrays(first)
-        }
-        return replace(first, **arrays)
+
+def joined(parts: Sequence[Waterfall]) -> Waterfall:
+    """With the arrays that the first part has."""
+    arrays: dict[str, Any] = {
+        name: np.concatenate([getattr(part, name) for part in parts]) for name in _arrays(parts[0])
+    }
+    return replace(parts[0], **arrays)
 
 
 class _Setting(NamedTuple):
@@ -46,6 +51,7 @@ class _Setting(NamedTuple):
 
 def cut_runs(blocks: Iterable[Waterfall]) -> Iterator[RawRun]:
     """The cores of the runs hold every ping once. Cuts do not depend on the length of the blocks."""
+    earlier = None
     for (_, setting), stretch in groupby(_by_setting(blocks), key=lambda pair: pair[0]):
         core = int(np.clip(RUN_SAMPLES // setting.samples, *_RUN_PINGS))
         halo = min(HALO_PINGS, core // 4)
@@ -56,10 +62,17 @@ def cut_runs(blocks: Iterable[Waterfall]) -> Iterator[RawRun]:
             count += len(block)
             # A short remainder stays with the run before it: gain is fitted better to a long one.
             while count > before + core + 2 * halo:
-                yield RawRun(_between(held, 0, before + core + halo), slice(before, before + core))
+                yield RawRun(_between(held, 0, before + core + halo), slice(before, before + core), earlier)
                 passed = before + core - halo
+                earlier = _remembered(earlier, _between(held, 0, passed))
                 held, count, before = _between(held, passed, count), count - passed, halo
-        yield RawRun(held, slice(before, count))
+        last, earlier = RawRun(held, slice(before, count), earlier), _remembered(earlier, held)
+        yield last
+
+
+def _remembered(earlier: Waterfall | None, passed: list[Waterfall]) -> Waterfall:
+    first = replace(passed[0], port=None, starboard=None)
+    return _rows(joined([*([earlier] if earlier else []), first, *passed[1:]]), slice(-_EARLIER, None))
 
 
 def _by_setting(blocks: Iterable[Waterfall]) -> Iterator[tuple[tuple[int, _Setting], Waterfall]]:

@@ -42,7 +42,7 @@ def median_of_known(values: Array) -> Array:
     """Ignores NaN, and gives NaN for a column with nothing else. Far quicker than `np.nanmedian`."""
     ordered, count = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
     columns = np.arange(values.shape[1])
-    return np.asarray(ordered[np.maximum(count - 1, 0) // 2, columns] + ordered[count // 2, columns]) / 2
+    return np.asarray((ordered[np.maximum(count - 1, 0) // 2, columns] + ordered[count // 2, columns]) / 2)
 
 
 def bridged(values: Array, known: Array) -> Array:

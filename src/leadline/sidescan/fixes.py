@@ -33,7 +33,7 @@ def ping_clock(time: Array, ping: Array) -> Array:
     rate = smoothed(bridged(rates, steady), 8) if steady.any() else np.full(len(rates), usual)
     steps = np.interp(np.arange(1, len(ping)), rows[1:], np.maximum(rate, usual / 10)) * np.diff(number)
     steps[rows[1:][pause] - 1] += np.maximum(lapses - rate * np.diff(number[rows]), 0)[pause]
-    return np.r_[0.0, np.cumsum(steps)]
+    return np.cumsum(np.append(0.0, steps))
 
 
 def fresh_rows(values: Array) -> Array:
@@ -42,7 +42,7 @@ def fresh_rows(values: Array) -> Array:
     rows = rows[np.r_[True, np.diff(values[rows]) != 0][: len(rows)]]
     # The first may have been held for some time before the run began.
     held = np.diff(rows)
-    return rows[1:] if len(rows) > 3 and held[0] < np.median(held) - 1 else rows
+    return np.asarray(rows[1:] if len(rows) > 3 and held[0] < np.median(held) - 1 else rows)
 
 
 def legs_of(place: Array, clock: Array) -> list[Array]:

@@ -16,6 +16,7 @@ from leadline.sidescan.filters import (
     median_of_known,
     running_median,
     smoothed,
+    stretches,
     without_bumps,
 )
 
@@ -27,6 +28,8 @@ _PARTS = 8
 _MOST_STRIPE = np.log(1.3)
 #: The least sudden and lasting change that is taken for the operator's hand on the gain.
 _LEAST_STEP = np.log(1.25)
+#: Samples after the first return.
+_ONSET = 24
 _BRIGHTEST = 1000.0
 
 
@@ -42,9 +45,18 @@ def find_dropouts(sides: list[Array]) -> list[Array]:
     """For each side, the pings that are blank there, or that are faint from end to end on all sides."""
     everything = np.ones(len(sides[0]), bool)
     parts = [block_means(side, 1, max(1, side.shape[1] // _PARTS), everything) for side in sides]
-    # The nearest part holds the transmit pulse, which a dropout may keep.
-    faint = np.all([(part <= 0.35 * _usual(part))[:, 1:].all(axis=1) for part in parts], axis=0)
-    faint &= np.all([part[:, 0] <= 1.5 * _usual(part)[:, 0] for part in parts], axis=0)
+    faint = np.ones(len(everything), bool)
+    for part in parts:
+        usual = _usual(part)
+        # The nearest part holds the transmit pulse, which a dropout may keep.
+        faint &= (part <= 1.4 * usual).all(axis=1) & (
+            part[:, 1:].sum(axis=1) <= 0.5 * usual[:, 1:].sum(axis=1)
+        )
+    # A dropout begins and ends in one ping; a patch of mud does not.
+    level = np.pad(np.sum(parts, axis=0)[:, 1:].sum(axis=1), 1, constant_values=np.inf)
+    for stretch in stretches(faint):
+        before, first, last, after = level[[stretch.start, stretch.start + 1, stretch.stop, stretch.stop + 1]]
+        faint[stretch] = before > 1.6 * first and after > 1.6 * last
     return [faint | (np.ptp(side, axis=1) == 0) for side in sides]
 
 
@@ -73,8 +85,19 @@ def normalise(sides: list[Array], bottom: Array, dropouts: list[Array]) -> list[
         level = level - steps[:, None]
         stripes = np.clip(_agreed(level - running_median(level, 12)), -_MOST_STRIPE, _MOST_STRIPE)
         image *= np.exp(-steps - stripes - np.median(level)).astype("f4")[:, None]
+        _brighten_nadir(image, bottom, ~lost)
         image[lost] = 1
     return images
+
+
+def _brighten_nadir(image: Array, bottom: Array, live: Array) -> None:
+    """The echo takes a few samples to build, and slant-range correction spreads those over metres."""
+    first = np.minimum(bottom.astype(int), image.shape[1] - 1)
+    rows = np.flatnonzero(live & (first + _ONSET <= image.shape[1]))[:, None]
+    if len(rows) > _ONSET:
+        onset = rows, first[rows] + np.arange(_ONSET)
+        level = image[onset].mean(axis=0) + 1e-6
+        image[onset] *= np.clip(min(1.0, level[_ONSET // 2 :].mean()) / level, 1, 3)
 
 
 def _fit(side: Array, bottom: Array, live: Array) -> _Curves:
@@ -139,7 +162,7 @@ def _gain_steps(levels: Array) -> Array:
     """The sum so far of the changes that come in one ping, in every part of every side, and last."""
     steps = np.zeros(len(levels))
     sudden = np.diff(levels, axis=0)
-    for row in np.flatnonzero(np.abs(np.median(sudden, axis=1)) > _LEAST_STEP) + 1:
+    for row in (np.flatnonzero(np.abs(np.median(sudden, axis=1)) > _LEAST_STEP) + 1).tolist():
         before, after = levels[max(row - 24, 0) : row], levels[row : row + 24]
         lasting = np.median(after, axis=0) - np.median(before, axis=0)
         size = np.median(lasting)

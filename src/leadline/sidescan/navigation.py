@@ -37,8 +37,11 @@ class Track:
     placed: Array
 
 
-def follow(waterfall: Waterfall, use_course: bool = False) -> Track:
-    """Smooth the navigation and apply the layback. `use_course` sets the logged heading aside."""
+def follow(waterfall: Waterfall, use_course: bool = False, lead_in: int = 0) -> Track:
+    """Smooth the navigation and apply the layback. `use_course` sets the logged heading aside.
+
+    The first `lead_in` pings only show where the ship had been, and are not in the result.
+    """
     pings = len(waterfall)
     clock = ping_clock(waterfall.time, waterfall.ping)
     logged = waterfall.easting + 1j * waterfall.northing
@@ -53,17 +56,20 @@ def follow(waterfall: Waterfall, use_course: bool = False) -> Track:
         rows, run_so_far = slice(start, stop), along[start - 1] if start else 0.0
         leg = _Leg(clock[rows], clock[fixes], logged[fixes])
         astern = leg.smooth(layback[rows], _POSITION_SIGMA)
-        place[rows] = leg.towed(astern)
+        place[rows], swing = leg.towed(astern)
         course = leg.course(place[rows])
         heading[rows], heading_error[rows], crab[rows] = _pointing(
             leg, waterfall.heading[rows], course, use_course
         )
         along[rows] = run_so_far + _distance_run(place[rows])
         # Half a metre for the receiver; a fish strays from the track by a few hundredths of its layback.
-        error[rows] = np.sqrt(0.5**2 + leg.scatter**2 + (0.05 * leg.age) ** 2 + (0.03 * astern) ** 2)
+        error[rows] = np.sqrt(
+            0.5**2 + leg.scatter**2 + (0.05 * leg.age) ** 2 + (0.03 * astern + 0.2 * swing) ** 2
+        )
         turning[rows] = np.abs(np.gradient(leg.smooth(heading[rows], _COURSE_SIGMA), leg.clock)) > _TURNING
         placed[rows] = leg.age <= max(_STALE, 2 * leg.fix_interval)
-    return Track(place.real, place.imag, heading % 360, along, error, heading_error, crab, turning, placed)
+    values = place.real, place.imag, heading % 360, along - along[lead_in], error, heading_error, crab
+    return Track(*(each[lead_in:] for each in (*values, turning, placed)))
 
 
 class _Leg:
@@ -85,13 +91,21 @@ class _Leg:
         parts = zip(np.split(values, pauses), np.split(self.clock, pauses), strict=True)
         return np.concatenate([smoothed(part, seconds / self._ping_interval, clock) for part, clock in parts])
 
-    def towed(self, layback: Array) -> Array:
-        """A fish follows the ship's track, which is taken as straight before its first fix."""
-        along = _distance_run(self.place)
-        moved = np.r_[True, np.diff(along) > 0]
-        if not layback.any() or moved.sum() < 2:
-            return self.place
-        return _extended(along - layback, along[moved], self.place[moved], 20.0)
+    def towed(self, layback: Array) -> tuple[Array, Array]:
+        """The fish, dragged toward the ship; and how far a turn has swung it from dead astern."""
+        if not layback.any():
+            return self.place, layback
+        astern = self.place - layback * 1j * np.exp(-1j * np.radians(self.course(self.place)))
+        fish, path = complex(astern[0]), []
+        for ship, length, straight in zip(
+            self.place.tolist(), layback.tolist(), astern.tolist(), strict=True
+        ):
+            # A sonar ahead of the antenna is fixed to the hull.
+            fish = (
+                ship + length * (fish - ship) / abs(fish - ship) if length > 0 and fish != ship else straight
+            )
+            path.append(fish)
+        return np.array(path), np.abs(path - astern)
 
     def course(self, place: Array) -> Array:
         """Unwrapped, in degrees."""
@@ -127,11 +141,11 @@ def _pointing(leg: _Leg, logged: Array, course: Array, use_course: bool) -> tupl
 
 
 def _wrapped(degrees: Array) -> Array:
-    return (degrees + 180) % 360 - 180
+    return np.asarray((degrees + 180) % 360 - 180)
 
 
 def _distance_run(place: Array) -> Array:
-    return np.r_[0.0, np.cumsum(np.abs(np.diff(place)))]
+    return np.cumsum(np.abs(np.diff(place, prepend=place[0])))
 
 
 def _extended(at: Array, known: Array, places: Array, span: float) -> Array:

@@ -5,6 +5,7 @@ import numpy as np
 from leadline.model.soundings import Array
 from leadline.model.waterfall import Waterfall
 from leadline.sidescan.bottom import track_bottom
+from leadline.sidescan.cutting import joined
 from leadline.sidescan.gain import find_dropouts, normalise
 from leadline.sidescan.navigation import follow
 from leadline.sidescan.prepared import PingState, PreparedRun
@@ -13,10 +14,16 @@ from leadline.sidescan.prepared import PingState, PreparedRun
 _LOUDEST = 1e30
 
 
-def prepare(waterfall: Waterfall, core: slice | None = None, use_course: bool = False) -> PreparedRun:
+def prepare(
+    waterfall: Waterfall,
+    core: slice | None = None,
+    use_course: bool = False,
+    earlier: Waterfall | None = None,
+) -> PreparedRun:
     """Track the bottom, take out the gain and smooth the navigation of pings that share one range setting.
 
     `core` is the rows that are not halo: all of them if left out. `use_course` sets the logged heading aside.
+    `earlier` is the navigation of the pings just before, without samples.
     """
     logged = {"port": waterfall.port, "starboard": waterfall.starboard}
     sides = {name: _amplitudes(side) for name, side in logged.items() if side is not None}
@@ -31,7 +38,7 @@ def prepare(waterfall: Waterfall, core: slice | None = None, use_course: bool = 
     bottom, found = track_bottom(
         raw, live, waterfall.altitude / sample_size, waterfall.sensor_depth / sample_size
     )
-    track = follow(waterfall, use_course)
+    track = follow(joined([earlier, waterfall]) if earlier else waterfall, use_course, len(earlier or ()))
     state = np.zeros(len(waterfall), np.uint8)
     state[track.turning] = PingState.TURN
     state[~track.placed | np.isnan(sample_size)] = PingState.NO_POSITION

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import cast
 
 import numpy as np
 
@@ -82,7 +83,7 @@ class PreparedRun:
     @property
     def reach(self) -> Array:
         """How many columns of `ground` each ping fills."""
-        return np.sqrt(np.maximum(self.samples**2 - self.bottom**2, 0))
+        return np.asarray(np.sqrt(np.maximum(self.samples**2 - self.bottom**2, 0)))
 
     def ground(self, side: str, step: float = 1.0) -> Array:
         """The image in ground range from nadir outward, with 1 beyond `reach`. Made anew at each call.
@@ -93,7 +94,7 @@ class PreparedRun:
 
     def column_of(self, row: Array | float, sample: Array | float) -> Array:
         """The column of `ground`, at a step of 1, that shows a sample. The water column falls on nadir."""
-        return np.sqrt(np.maximum((sample + 0.5) ** 2 - self.at(self.bottom, row) ** 2, 0)) - 0.5
+        return cast(Array, np.sqrt(np.maximum((sample + 0.5) ** 2 - self.at(self.bottom, row) ** 2, 0)) - 0.5)
 
     def sample_of(self, row: Array | float, column: Array | float) -> Array:
         return np.hypot(column + 0.5, self.at(self.bottom, row)) - 0.5
@@ -130,7 +131,7 @@ class PreparedRun:
 
     def at(self, values: Array, row: Array | float) -> Array:
         """One of the arrays that have a value a ping, at any row."""
-        return np.interp(row, np.arange(len(self)), values)
+        return cast(Array, np.interp(row, np.arange(len(self)), values))
 
     def direction(self, row: Array | float) -> tuple[Array, Array]:
         """The sine and cosine of the heading."""

@@ -30,6 +30,7 @@ log = logging.getLogger("leadline")
 _SQUARE = 2 * TILE
 #: A TIFF lists its empty tiles too, at 32 bytes each.
 _MOST_TILES = 1_000_000
+_MOST_VIEWABLE = 50_000_000
 #: Cells drawn for each one that the data can tell apart.
 _MOST_ENLARGED = 400
 
@@ -102,18 +103,22 @@ class Mosaic:
                 canvas.draw(strip.read(start, stop), numbers[strip.line])
             values = canvas.finished()
             return values, [
-                np.count_nonzero(values[:, :, band] > least) for band, least in ((0, 0), (1, 0), (1, 1))
+                int(np.count_nonzero(values[:, :, band] > least)) for band, least in ((0, 0), (1, 0), (1, 1))
             ]
 
         def tiles() -> Iterator[PlacedTile]:
-            order = in_quadrants(squares)
+            # Picture viewers fail on a TIFF with tiles left out, so a mosaic small enough for them has all.
+            whole = window.width * window.height <= _MOST_VIEWABLE
+            every = np.ndindex(-(-window.height // _SQUARE), -(-window.width // _SQUARE))
+            order = in_quadrants([(row, column) for row, column in every] if whole else squares)
             for done, (values, tally) in enumerate(in_order(drawn, order, threads)):
                 progress("Drawing the mosaic", (done + 1) / len(order))
                 counts[:] += tally
                 for down, across in np.ndindex(2, 2):
                     tile = values[down * TILE : (down + 1) * TILE, across * TILE : (across + 1) * TILE]
-                    if tile.any():
-                        yield (0, 2 * order[done][0] + down, 2 * order[done][1] + across), tile
+                    row, column = 2 * order[done][0] + down, 2 * order[done][1] + across
+                    if (whole and row * TILE < window.height and column * TILE < window.width) or tile.any():
+                        yield (0, row, column), tile
 
         metadata = {"BACKSCATTER": GREY_SCALE}
         write_mosaic(path, window, self._crs, tiles(), metadata, partial(in_order, threads=threads))

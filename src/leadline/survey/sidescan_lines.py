@@ -11,7 +11,7 @@ import numpy as np
 from leadline.model.errors import OptionError
 from leadline.model.progress import Progress, silent
 from leadline.model.waterfall import Waterfall
-from leadline.sidescan.cutting import RawRun, cut_runs
+from leadline.sidescan.cutting import RawRun, cut_runs, joined
 from leadline.sidescan.navigation import MOST_CRAB
 from leadline.sidescan.preparation import prepare
 from leadline.sidescan.prepared import PingState, PreparedRun
@@ -100,9 +100,9 @@ def prepared_runs(
 
     def one(piece: tuple[int, float, RawRun]) -> tuple[int, float, LineSummary, Result]:
         number, share, raw = piece
-        waterfall = raw.joined()
+        waterfall = joined(raw.parts)
         raw.parts.clear()  # The pool holds the piece until the work is done.
-        run = prepare(waterfall, raw.core, use_course=heading == "course")
+        run = prepare(waterfall, raw.core, use_course=heading == "course", earlier=raw.earlier)
         del waterfall
         return number, share, LineSummary.of_run(run), work(run)
 
