@@ -1,4 +1,5 @@
 import numpy as np
+import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
@@ -32,3 +33,20 @@ def test_real_lines_are_never_replaced(tmp_path):
 def test_an_unknown_scene_lists_the_known(tmp_path):
     with pytest.raises(OptionError, match="harbour, tidal"):
         leadline.simulate("moon", tmp_path)
+
+
+def test_side_scan_and_multibeam_are_of_the_same_objects(tmp_path):
+    made = leadline.simulate("harbour", tmp_path / "raw")
+    assert [path.stem for path in made.sidescan_lines] == [path.stem for path in made.lines]
+    assert leadline.info(made.sidescan_lines[0]).pings > 1000
+    soundings = pq.read_table(leadline.convert(made.lines, tmp_path / "read.parquet").output)
+    numbers = np.asarray(pq.read_table(made.truth)["object"])
+    objects = pyarrow.csv.read_csv(made.output / "objects.csv").to_pylist()
+    boulders = [thing for thing in objects if thing["kind"] == "boulder" and thing["volume"] > 1]
+    assert len(objects) == made.objects and len(boulders) > 3
+    for thing in boulders:
+        for axis in ("easting", "northing"):
+            on_it = np.asarray(soundings[axis])[numbers == thing["object"]]
+            assert (on_it.min() + on_it.max()) / 2 == pytest.approx(thing[axis], abs=0.5)
+    again = leadline.simulate("harbour", made.output, soundings=20_000)
+    assert sorted(made.output.iterdir()) == [*again.lines, again.truth]

@@ -1,6 +1,7 @@
 """A survey whose truth is known."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -8,33 +9,42 @@ from pathlib import Path
 
 from leadline.formats.gsf_writer import write_gsf
 from leadline.formats.outputs import scratch_folder
-from leadline.formats.truth import truth_writer
+from leadline.formats.truth import truth_writer, write_objects
+from leadline.formats.xtf_writer import write_xtf
 from leadline.model.errors import OptionError, OutputError
 from leadline.model.progress import Progress, silent
 from leadline.model.soundings import Soundings
 from leadline.model.truth import Truth
+from leadline.simulation.multibeam import CRS
 from leadline.simulation.plans import named_plan
+from leadline.simulation.planted import Planted
 from leadline.simulation.scene import Scene, build_scene
+from leadline.simulation.sidescan import ScanLine
+from leadline.simulation.sidescan_survey import DEEPEST, scan_scene
 from leadline.survey.workers import in_order
 
-TRUTH = "truth.parquet"
+TRUTH, OBJECTS = "truth.parquet", "objects.csv"
 
 
 @dataclass(frozen=True)
 class Simulated:
     output: Path
+    #: The multibeam's.
     lines: list[Path]
     soundings: int
     objects: int
+    sidescan_lines: list[Path]
 
     @property
     def truth(self) -> Path:
         return self.output / TRUTH
 
     def __str__(self) -> str:
+        sidescan = f" and {len(self.sidescan_lines)} XTF side-scan lines" if self.sidescan_lines else ""
+        truth = f"{TRUTH} and {OBJECTS}" if self.sidescan_lines else TRUTH
         return (
-            f"Wrote {self.output}: {self.soundings:,} simulated soundings in {len(self.lines)} GSF lines, "
-            f"over {self.objects:,} objects; their truth is in {TRUTH}"
+            f"Wrote {self.output}: {self.soundings:,} simulated soundings in {len(self.lines)} GSF lines"
+            f"{sidescan}, over {self.objects:,} objects; their truth is in {truth}"
         )
 
 
@@ -48,6 +58,7 @@ def simulate(
 ) -> Simulated:
     """Write a named scene to a folder: one GSF a line, and `truth.parquet`.
 
+    A shallow scene also gets one XTF a line and `objects.csv`, unless `soundings` sets its size.
     The folder must be new, be empty, or hold only an earlier simulation, which is replaced.
     """
     if seed < 0:
@@ -62,13 +73,30 @@ def simulate(
                 progress("Simulating", number / len(names))
                 write_gsf(scratch / name, _line(built, number, write_truth))
         progress("Simulating", 1.0)
+        scanned = _sidescan(built, scratch, progress) if soundings is None and plan.depth <= DEEPEST else []
         output.mkdir(exist_ok=True)
         for path in earlier:
             path.unlink()
-        for name in (*names, TRUTH):
-            (scratch / name).replace(output / name)
+        for path in list(scratch.iterdir()):
+            path.replace(output / path.name)
     count = len(names) * plan.pings * plan.sonar.beams
-    return Simulated(output, [output / name for name in names], count, len(plan.objects))
+    lines, sidescan_lines = ([output / name for name in kind] for kind in (names, scanned))
+    return Simulated(output, lines, count, len(plan.objects), sidescan_lines)
+
+
+def _sidescan(scene: Scene, folder: Path, progress: Progress) -> list[str]:
+    scans, objects = scan_scene(scene)
+    progress("Simulating side-scan", 0.0)
+    for number, line in enumerate(in_order(ScanLine.scan, scans), 1):
+        write_xtf(folder / line.source, [line])
+        progress("Simulating side-scan", number / len(scans))
+    write_objects(folder / OBJECTS, [_object_row(number, thing) for number, thing in enumerate(objects, 1)])
+    return [scan.passage.file for scan in scans]
+
+
+def _object_row(number: int, thing: Planted) -> dict[str, object]:
+    sizes = {name: round(value, 2) for name, value in vars(thing).items() if isinstance(value, float)}
+    return {"object": number, "kind": thing.kind, **sizes, "lines": "; ".join(thing.lines), "crs": CRS}
 
 
 def _line(scene: Scene, number: int, write_truth: Callable[[Soundings, Truth], None]) -> Iterator[Soundings]:
@@ -79,7 +107,9 @@ def _line(scene: Scene, number: int, write_truth: Callable[[Soundings, Truth], N
 
 def _earlier_files(output: Path, scratch: Path) -> list[Path]:
     files = [path for path in output.iterdir() if path.name != scratch.name] if output.is_dir() else []
-    ours = all(path.name == TRUTH or path.match("line_[0-9][0-9][0-9][0-9].gsf") for path in files)
+    ours = all(
+        path.name in (TRUTH, OBJECTS) or re.fullmatch(r"line_\d{4}\.(gsf|xtf)", path.name) for path in files
+    )
     if output.is_file() or (files and not (ours and (output / TRUTH).exists())):
         raise OutputError(f"{output}: holds something other than a simulation; choose a new or empty folder")
     return files

@@ -9,9 +9,9 @@ import numpy as np
 from leadline.model.soundings import Array
 from leadline.model.waterfall import Waterfall
 from leadline.simulation.chance import Random, between, happens, whole_between
-from leadline.simulation.multibeam import ORIGIN, Track
+from leadline.simulation.multibeam import Track
 from leadline.simulation.objects import Builder, Site, build_objects
-from leadline.simulation.planted import Planted, measure
+from leadline.simulation.planted import Planted, measure, seen_from
 from leadline.simulation.seabed import SIDE, Seabed
 from leadline.simulation.sidescan import ScanLine
 from leadline.simulation.sidescan_bottom import make_bottom, object_finishes
@@ -53,19 +53,16 @@ def practice_scene(seed: int) -> Practice:
     ground = make_ground(random, GROUNDS[seed % len(GROUNDS)], depth, cell, towing.altitude)
     passages = _passages(random, ground.seabed, towing, lines, length, apart)
     objects, solids = _plant(random, ground, passages, reach)
-    fixed = [(solids, object_finishes(random, solids)), _stones(random, ground.seabed, passages, reach)]
-    parts = (np.concatenate(part) for part in zip(*fixed, strict=True))
+    finishes, cobbles = object_finishes(random, solids), _stones(random, ground.seabed, passages, reach)
     covers = ground.covers["rock"], ground.covers["ripples"]
-    bottom = make_bottom(random, ground.seabed, next(parts), next(parts), ground.backscatter, *covers)
+    bottom = make_bottom(random, ground.seabed, solids, finishes, ground.backscatter, *covers)
     water, schools, scans = random_water(random), between(random, 1, 8) * happens(random, 0.5), []
     for number, passage in enumerate(passages):
-        # Fish do not stay for the next line.
-        heard = [(bottom.solids, bottom.finishes)]
-        for _ in range(random.poisson(schools)):
-            heard.append(fish(random, ground.seabed, _place(random, [passage], 0.7 * reach), towing.altitude))
-        solids, finishes = (np.concatenate(part) for part in zip(*heard, strict=True))
-        with_fish = replace(bottom, solids=solids, finishes=finishes)
-        scans.append(ScanLine(with_fish, sonar, water, passage, (seed, number)))
+        heard = bottom.with_solids(*cobbles)
+        for _ in range(random.poisson(schools)):  # Fish do not stay for the next line.
+            place = _place(random, [passage], 0.7 * reach)
+            heard = heard.with_solids(*fish(random, ground.seabed, place, towing.altitude))
+        scans.append(ScanLine(heard, sonar, water, passage, (seed, number)))
     return Practice(seed, objects, scans)
 
 
@@ -120,7 +117,7 @@ def _plant(
         thing = measure(build.__name__, parts, ground.seabed)
         room = _APART + math.hypot(thing.length, thing.width) / 2
         if all(other.distance(thing.easting, thing.northing) > room for other in objects):
-            lines = tuple(f"{passage.name}.xtf" for passage in passages if usable(thing, passage, reach))
+            lines = seen_from(thing, passages, reach)
             objects.append(replace(thing, ground=ground.kind_at(east, north), lines=lines))
             parts["object"] = len(objects)
             solids.append(parts)
@@ -128,26 +125,6 @@ def _plant(
         if scoured and thing.ground != "rock" and happens(random, 0.6):
             scour(random, ground, thing, current)
     return objects, np.concatenate(solids)
-
-
-def usable(thing: Planted, passage: Passage, slant_range: float) -> bool:
-    """Whether a line's usable swath holds an object. It depends on the line alone, never on what shows."""
-    east = thing.easting - ORIGIN[0] - passage.easting
-    north = thing.northing - ORIGIN[1] - passage.northing
-    ahead = east * np.sin(passage.heading) + north * np.cos(passage.heading)
-    out = np.hypot(east, north)
-    for ping in np.flatnonzero((ahead[:-1] > 0) & (ahead[1:] <= 0)):
-        altitude = passage.altitude[ping]
-        in_range = altitude * math.tan(math.radians(30)) <= out[ping] and (
-            math.hypot(out[ping], altitude) <= 0.95 * slant_range
-        )
-        near = (
-            np.hypot(passage.easting - passage.easting[ping], passage.northing - passage.northing[ping]) < 2
-        )
-        heard = not passage.turning[ping] and not passage.silent[ping]
-        if in_range and heard and not near[0] and not near[-1]:
-            return True
-    return False
 
 
 def _stones(random: Random, seabed: Seabed, passages: list[Passage], reach: float) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
-"""The truth of a simulated survey, as Parquet."""
+"""The truth of a simulated survey, as Parquet for soundings and CSV for objects."""
 
-from collections.abc import Callable, Iterator
+import csv
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,3 +33,10 @@ def truth_writer(path: Path) -> Iterator[Callable[[Soundings, Truth], None]]:
             writer.write_table(pa.table([*names, fault, truth.scored, truth.object], schema=_SCHEMA))
 
         yield write
+
+
+def write_objects(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        table = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        table.writeheader()
+        table.writerows(rows)

@@ -1,5 +1,6 @@
 """The true place and size of each object in a scene."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +11,12 @@ from leadline.simulation.multibeam import ORIGIN
 from leadline.simulation.objects import BALL, BOX
 from leadline.simulation.rays import entry
 from leadline.simulation.seabed import Seabed
+from leadline.simulation.sidescan_towing import Passage
 
 #: Plumb lines a side with which an object's volume is taken.
 _PLUMBS = 32
+#: The usable swath: from this angle off the vertical to this share of the range, short of a line's ends.
+_NADIR, _FAR_EDGE, _LINE_END = np.radians(30), 0.95, 2.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +80,22 @@ def measure(kind: str, solids: Array, seabed: Seabed) -> Planted:
         + float(_farthest(solids, np.array([[0, 0, -1.0]]))[0]),
         volume=float(thickness.mean() * spans[long] * spans[short]),
     )
+
+
+def seen_from(thing: Planted, passages: Sequence[Passage], slant_range: float) -> tuple[str, ...]:
+    """The files in whose usable swath an object lies. It depends on the lines alone, never on what shows."""
+    return tuple(passage.file for passage in passages if _in_swath(thing, passage, slant_range))
+
+
+def _in_swath(thing: Planted, passage: Passage, slant_range: float) -> bool:
+    east = thing.easting - ORIGIN[0] - passage.easting
+    north = thing.northing - ORIGIN[1] - passage.northing
+    ahead = east * np.sin(passage.heading) + north * np.cos(passage.heading)
+    run = np.cumsum(np.hypot(np.gradient(passage.easting), np.gradient(passage.northing)))
+    out, altitude = np.hypot(east, north), passage.altitude
+    usable = (out >= altitude * np.tan(_NADIR)) & (np.hypot(out, altitude) <= _FAR_EDGE * slant_range)
+    usable &= ~passage.turning & ~passage.silent & (run > _LINE_END) & (run < run[-1] - _LINE_END)
+    return bool(np.any(usable[:-1] & (ahead[:-1] > 0) & (ahead[1:] <= 0)))
 
 
 def _farthest(solids: Array, directions: Array) -> Array:

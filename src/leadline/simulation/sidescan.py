@@ -85,7 +85,7 @@ class ScanLine:
         disturb(np.random.default_rng(self.seed), self.water, self.passage, pings, ranges, power)
         port, starboard = _logged(random, sonar, ranges, power)
         return Waterfall(
-            source=f"{self.passage.name}.xtf",
+            source=self.passage.file,
             crs=CRS,
             frequency=sonar.frequency,
             ping=np.asarray(pings),

@@ -1,6 +1,6 @@
 """What a side-scan hears of a scene beyond its shape: sediment, fine relief, and how hard each solid is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,11 @@ class Bottom:
     solids: Array
     #: For each solid: backscatter, glint, and how many metres sound goes into it.
     finishes: Array
+
+    def with_solids(self, solids: Array, finishes: Array) -> "Bottom":
+        return replace(
+            self, solids=np.concatenate([self.solids, solids]), finishes=np.vstack([self.finishes, finishes])
+        )
 
 
 def surface(random: Random, side: int, longest: float, decay: float, stretch: float = 1.0) -> Array:

@@ -60,8 +60,8 @@ def echoes(
             for index in range(max(int(horizon * rays), first), min(int(bend * rays), last) + 1):
                 if front[0, index] > reach:
                     front[0, index] = _CLEAR
-            horizon = bend
-            if front[0, int(bend * rays)] >= reach:
+            middle, horizon = (horizon + bend) / 2, bend
+            if front[0, int(middle * rays)] >= reach:
                 energy = lit * profile[2, step] * _gain(pattern, bend + fan[5])
                 _spread(row, profile[0, step - 1] / sample, reach / sample, energy / sample)
         before, was = _CLEAR, -1

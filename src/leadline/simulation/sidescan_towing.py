@@ -61,6 +61,10 @@ class Passage:
     def __len__(self) -> int:
         return len(self.easting)
 
+    @property
+    def file(self) -> str:
+        return f"{self.name}.xtf"
+
 
 def drift(random: Random, count: int, period: float) -> Array:
     """A smooth random series of unit spread that swings about once in `period` steps."""
