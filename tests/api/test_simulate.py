@@ -1,5 +1,6 @@
+import json
+
 import numpy as np
-import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
@@ -39,9 +40,10 @@ def test_side_scan_and_multibeam_are_of_the_same_objects(tmp_path):
     made = leadline.simulate("harbour", tmp_path / "raw")
     assert [path.stem for path in made.sidescan_lines] == [path.stem for path in made.lines]
     assert leadline.info(made.sidescan_lines[0]).pings > 1000
-    soundings = pq.read_table(leadline.convert(made.lines, tmp_path / "read.parquet").output)
+    soundings = pq.read_table(leadline.convert(made.output, tmp_path / "read.parquet").output)
+    assert len(soundings) == made.soundings  # Nothing else in the folder passes for soundings.
     numbers = np.asarray(pq.read_table(made.truth)["object"])
-    objects = pyarrow.csv.read_csv(made.output / "objects.csv").to_pylist()
+    objects = json.loads((made.output / "objects.json").read_bytes())
     boulders = [thing for thing in objects if thing["kind"] == "boulder" and thing["volume"] > 1]
     assert len(objects) == made.objects and len(boulders) > 3
     for thing in boulders:

@@ -11,4 +11,4 @@ from leadline.model.progress import Progress, silent
 def demo(output: str | os.PathLike[str] = "demo", *, progress: Progress = silent) -> Processed:
     """Simulate a harbour survey into the folder `raw` within `output`, and process it into `output`."""
     raw = simulate("harbour", Path(output) / "raw", progress=progress)
-    return process(raw.lines, output, progress=progress)
+    return process([*raw.lines, *raw.sidescan_lines], output, progress=progress)

@@ -23,7 +23,7 @@ from leadline.simulation.sidescan import ScanLine
 from leadline.simulation.sidescan_survey import DEEPEST, scan_scene
 from leadline.survey.workers import in_order
 
-TRUTH, OBJECTS = "truth.parquet", "objects.csv"
+TRUTH, OBJECTS = "truth.parquet", "objects.json"
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def simulate(
 ) -> Simulated:
     """Write a named scene to a folder: one GSF a line, and `truth.parquet`.
 
-    A shallow scene also gets one XTF a line and `objects.csv`, unless `soundings` sets its size.
+    A shallow scene also gets one XTF a line and `objects.json`, unless `soundings` sets its size.
     The folder must be new, be empty, or hold only an earlier simulation, which is replaced.
     """
     if seed < 0:
@@ -96,7 +96,7 @@ def _sidescan(scene: Scene, folder: Path, progress: Progress) -> list[str]:
 
 def _object_row(number: int, thing: Planted) -> dict[str, object]:
     sizes = {name: round(value, 2) for name, value in vars(thing).items() if isinstance(value, float)}
-    return {"object": number, "kind": thing.kind, **sizes, "lines": "; ".join(thing.lines), "crs": CRS}
+    return {"object": number, "kind": thing.kind, **sizes, "lines": thing.lines, "crs": CRS}
 
 
 def _line(scene: Scene, number: int, write_truth: Callable[[Soundings, Truth], None]) -> Iterator[Soundings]:

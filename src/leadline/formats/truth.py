@@ -1,6 +1,6 @@
-"""The truth of a simulated survey, as Parquet for soundings and CSV for objects."""
+"""The truth of a simulated survey, as Parquet for soundings and JSON for objects."""
 
-import csv
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,7 +36,5 @@ def truth_writer(path: Path) -> Iterator[Callable[[Soundings, Truth], None]]:
 
 
 def write_objects(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        table = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-        table.writeheader()
-        table.writerows(rows)
+    """Not as a table, whose positions and heights would pass for soundings when its folder is processed."""
+    path.write_bytes(("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n").encode())

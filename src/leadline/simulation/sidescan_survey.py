@@ -36,7 +36,9 @@ def scan_scene(scene: Scene) -> tuple[list[ScanLine], list[Planted]]:
     )
     water = Water(surface=10 * swing, refraction=200 * plan.refraction, banding=1.5 * swing)
     rocky = patches(random, 200, 0.7, 4) * (seabed.rock in plan.landforms)
-    rippled, backscatter = patches(random, 200, 0.3, 3), sediment(random, cell)
+    rippled, depths = patches(random, 200, 0.3, 3), scene.seabed.depths
+    # Mud settles in the deeps, and leaves sand on the banks.
+    backscatter = sediment(random, cell) ** 0.25 * np.exp(-0.3 * (depths - depths.mean()) / depths.std())
     finishes = np.tile([1.5, 2.0, 0.0], (len(scene.solids), 1))  # Steel, stone and concrete.
     bottom = make_bottom(random, scene.seabed, scene.solids, finishes, backscatter, rocky, rippled)
     passages = [tow(random, scene.seabed, track, towing) for track in scene.tracks]
