@@ -51,27 +51,36 @@ def track_bottom(sides: list[Array], live: Array, altitude: Array, depth: Array)
 def _seabed_path(levels: list["_Levels"], heard: Array, altitude: Array, depth: Array) -> Array:
     """The bin of the first return in each block."""
     scores, murk = np.array([level.edge_scores() for level in levels]).swapaxes(0, 1)
-    score = (2 * scores.mean(axis=0) + scores.min(axis=0)) / 3 - 0.7 * murk.max(axis=0)
+    plain = scores.mean(axis=0)
+    score = (2 * plain + scores.min(axis=0)) / 3 - 0.7 * murk.max(axis=0)
     bins = np.arange(score.shape[1], dtype=np.float32)
     score += np.float32(_HINT) * _is_near(bins, altitude.astype("f4")[:, None])
-    score[~heard] = 0
+    score[~heard] = plain[~heard] = 0
     first = _best_path(score, _COST_OF_A_BIN)
 
-    # Over a shallow sonar the surface echoes first. It fades, and a second edge leads to brighter ground.
     passed = bins < first[:, None] + 2 * _EDGE
-    second = _best_path(np.where(passed, np.float32(-2), scores.mean(axis=0)), _COST_OF_A_BIN)
-    signs = np.mean([level.between(first, second) for level in levels], axis=0)
-    rise, brighter, faded = running_median(signs.T, 12).T
-    at_surface = _is_near(first, depth)
-    hinted = at_surface | _is_near(second, altitude)
-    surface = (brighter > 0.15) & np.where(hinted, rise > 0.2, (rise > 0.4) & (faded > 0.1))
-    surface &= at_surface | ~_is_near(first, altitude)
-    surface = running_median(surface, 12)
+    second = _best_path(np.where(passed, np.float32(-2), plain), _COST_OF_A_BIN)
+    surface = _is_surface(levels, first, second, altitude, depth)
     if not surface.any():
         return first
-    return _best_path(
-        np.where(surface[:, None], np.where(passed, -2, scores.mean(axis=0)), score), _COST_OF_A_BIN
-    )
+    # Where the signs fail for a while, the first edge is brought down to the second, so continuity decides.
+    usual = max(np.median(plain[surface, second[surface]]), 0.2)
+    weakened = score * np.minimum(usual / score.max(axis=1, keepdims=True).clip(0.2), 1)
+    revised = np.where(surface[:, None], np.where(passed, -2, plain), np.where(passed, weakened, score))
+    return _best_path(revised.astype("f4"), _COST_OF_A_BIN)
+
+
+def _is_surface(levels: list["_Levels"], first: Array, second: Array, altitude: Array, depth: Array) -> Array:
+    """Over a shallow sonar the surface echoes first. It fades, and a second edge leads to brighter ground."""
+    signs = running_median(np.array([level.between(first, second) for level in levels]).T, 12)
+    rise, brighter, faded = signs.mean(axis=2).T
+    at_depth = _is_near(first, depth)
+    at_altitude = _is_near(second, altitude)
+    unaided = (rise > 0.4) & (faded > 0.1) & (signs[:, 0].min(axis=1) > 0.25)
+    surface = (brighter > 0.15) & np.where(at_depth | at_altitude, rise > 0.2, unaided)
+    surface |= at_depth & at_altitude
+    lasting = running_median(surface, 32) | running_median(surface & at_depth, 6)
+    return np.asarray(lasting & (at_depth | ~_is_near(first, altitude)))
 
 
 def _is_near(bins: Array, logged: Array) -> Array:
@@ -172,7 +181,7 @@ def _refined(sides: list[Array], rough: Array, width: int) -> Array:
 
 def _under_objects(bottom: Array) -> Array:
     """Pass beneath a brief rise, so that an object under the track is left standing in the water column."""
-    seabed = without_bumps(bottom, _LONGEST_BRIDGE // 2)
+    seabed = without_bumps(bottom, _LONGEST_BRIDGE)
     bottom = bottom.copy()
     for rise in stretches(bottom < 0.99 * seabed):
         if (bottom[rise] < 0.93 * seabed[rise]).any() and _is_abrupt(bottom, seabed, rise):
