@@ -101,10 +101,12 @@ class _Levels:
         self.first = int(np.argmax(near < near.min() + 0.3))
         self._sums = np.pad(np.cumsum(logs, axis=1), [(0, 0), (1, 0)])
 
-    def _mean(self, start: Array, stop: Array, rows: Array | slice = slice(None)) -> Array:
+    def _mean(self, start: Array, stop: Array, rows: Array | None = None) -> Array:
+        """Every span in every block or, with `rows`, one span in each."""
         start = np.clip(start, self.first, self.bins - 1)
         stop = np.clip(stop, start + 1, self.bins)
-        return np.asarray((self._sums[rows, stop] - self._sums[rows, start]) / (stop - start).astype("f4"))
+        near, far = (self._sums.take(at, axis=1) if rows is None else self._sums[rows, at] for at in (start, stop))
+        return np.asarray((far - near) / (stop - start).astype("f4"))
 
     def edge_scores(self) -> tuple[Array, Array]:
         """By block, for an edge at the near side of each bin: its score, and the brightness before it."""

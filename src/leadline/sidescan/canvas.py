@@ -51,7 +51,8 @@ class Canvas:
     def finished(self) -> Array:
         """Bytes by row and column: the grey, with 0 for no imagery, and the number of passes."""
         grey = (self._total / np.maximum(self._weight, np.float32(1e-30)) + np.float32(0.5)).astype(np.uint8)
-        return np.stack([grey, self._passes], axis=-1).reshape(self._window.height, self._window.width, 2)
+        # Each band lies together in memory, which is how it is counted, halved and stored.
+        return np.stack([grey, self._passes]).reshape(2, self._window.height, -1).transpose(1, 2, 0)
 
 
 @kernel

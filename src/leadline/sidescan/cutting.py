@@ -11,8 +11,8 @@ from leadline.model.waterfall import Waterfall
 
 #: Samples of one side in the core of a run, and the least and most pings that may hold them.
 RUN_SAMPLES, _RUN_PINGS = 3 << 21, (768, 6144)
-#: At either end: 50 to 100 m of track. Fewer for pings so long that memory would suffer.
-HALO_PINGS = 512
+#: At either end: 40 to 80 m of track. Fewer for pings so long that memory would suffer.
+HALO_PINGS = 384
 #: Pings of navigation kept from before a run: a fish on a long cable still feels a turn made long ago.
 _EARLIER = 4096
 #: Sound speed makes the logged range waver by less than this share.
@@ -66,8 +66,8 @@ def cut_runs(blocks: Iterable[Waterfall]) -> Iterator[RawRun]:
                 passed = before + core - halo
                 earlier = _remembered(earlier, _between(held, 0, passed))
                 held, count, before = _between(held, passed, count), count - passed, halo
-        last, earlier = RawRun(held, slice(before, count), earlier), _remembered(earlier, held)
-        yield last
+        yield RawRun(held.copy(), slice(before, count), earlier)
+        earlier = _remembered(earlier, held)
 
 
 def _remembered(earlier: Waterfall | None, passed: list[Waterfall]) -> Waterfall:

@@ -6,6 +6,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
 
+#: Rows.
+_COARSE = 24
+
 
 def running_median(values: Array, half: int) -> Array:
     """Over `half` rows either way, mirrored at the ends."""
@@ -16,9 +19,7 @@ def running_median(values: Array, half: int) -> Array:
 
 def without_bumps(values: Array, half: int) -> Array:
     """A running median that keeps a slope to its very ends."""
-    return np.asarray(
-        np.median(sliding_window_view(np.pad(values, half, "edge"), 2 * half + 1), axis=1), values.dtype
-    )
+    return np.sort(sliding_window_view(np.pad(values, half, "edge"), 2 * half + 1))[:, half].copy()
 
 
 def smoothed(values: Array, sigma: float, clock: Array | None = None) -> Array:
@@ -26,6 +27,12 @@ def smoothed(values: Array, sigma: float, clock: Array | None = None) -> Array:
     if len(values) < 3:
         return values
     clock = np.arange(len(values), dtype=float) if clock is None else clock - clock[0]
+    if sigma > _COARSE and len(values) > 3 * _COARSE:
+        # A wide bell loses nothing by working on the means of a few rows.
+        starts = np.arange(0, len(values), min(int(4 * sigma / _COARSE), len(values) // 8))
+        counts = np.diff(starts, append=len(values))
+        means, middles = (np.add.reduceat(each, starts) / counts for each in (values, clock))
+        return extended(clock, middles, smoothed(means, min(sigma / counts[0], _COARSE), middles), 0)
     half = min(int(3 * sigma) + 1, len(values) - 1)
     bell = np.exp(-0.5 * (np.arange(-half, half + 1) / max(sigma, 0.5)) ** 2)
     change = values - values[0]
@@ -38,11 +45,25 @@ def smoothed(values: Array, sigma: float, clock: Array | None = None) -> Array:
     return np.asarray(values[0] + mean + slope * (clock - when))
 
 
+def extended(at: Array, known: Array, values: Array, span: float) -> Array:
+    """Interpolate, and carry on past each end along the line that fits its last `span`."""
+    result = np.interp(at, known, values)
+    for end, beyond in (0, at < known[0]), (-1, at > known[-1]):
+        apart = np.abs(known - known[end])
+        near = apart <= max(span, np.partition(apart, 1)[1])
+        spread = known[near] - known[near].mean()
+        slope = (spread * (values[near] - values[end])).sum() / (spread**2).sum()
+        result[beyond] += slope * (at[beyond] - known[end])
+    return np.asarray(result)
+
+
 def median_of_known(values: Array) -> Array:
     """Ignores NaN, and gives NaN for a column with nothing else. Far quicker than `np.nanmedian`."""
-    ordered, count = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
+    ordered = np.array(values.T, np.float32, order="C")
+    ordered.sort()
+    count = len(values) - np.count_nonzero(np.isnan(ordered), axis=1)
     columns = np.arange(values.shape[1])
-    return np.asarray((ordered[np.maximum(count - 1, 0) // 2, columns] + ordered[count // 2, columns]) / 2)
+    return np.asarray((ordered[columns, np.maximum(count - 1, 0) // 2] + ordered[columns, count // 2]) / 2)
 
 
 def bridged(values: Array, known: Array) -> Array:

@@ -21,7 +21,7 @@ from leadline.sidescan.filters import (
 )
 
 #: Curves are fitted to about this many blocks of pings and bins of range, at this many angles.
-_BLOCKS, _BINS, _ANGLES = 192, 256, 128
+_BLOCKS, _BINS, _ANGLES = 128, 256, 128
 #: Parts of a side that must all agree before a whole ping is taken to be too bright or too dark.
 _PARTS = 8
 #: The most that one ping is corrected against its neighbours: more may be a cable across the track.
@@ -57,37 +57,31 @@ def find_dropouts(sides: list[Array]) -> list[Array]:
     for stretch in stretches(faint):
         before, first, last, after = level[[stretch.start, stretch.start + 1, stretch.stop, stretch.stop + 1]]
         faint[stretch] = before > 1.6 * first and after > 1.6 * last
-    return [faint | (np.ptp(side, axis=1) == 0) for side in sides]
+    return [faint | (part.max(axis=1) == part.min(axis=1)) for part in parts]
 
 
 def _usual(parts: Array) -> Array:
-    return np.repeat(running_median(parts[::4], 32), 4, axis=0)[: len(parts)]
+    return np.repeat(running_median(parts[::8], 16), 8, axis=0)[: len(parts)]
 
 
-def normalise(sides: list[Array], bottom: Array, dropouts: list[Array]) -> list[Array]:
-    """`bottom` is in samples. Each side comes back as a new array, with 1 in its dropouts."""
+def normalise(sides: list[Array], bottom: Array, dropouts: list[Array]) -> None:
+    """`bottom` is in samples. Each side is changed in place, and given 1 in its dropouts."""
     curves = [_fit(side, bottom, ~lost) for side, lost in zip(sides, dropouts, strict=True)]
     _keep_shared_detail([curve.by_angle for curve in curves], _ANGLES // 24)
     _keep_shared_detail([curve.by_sample for curve in curves], max(2, sides[0].shape[1] // 40))
-    images, levels = [], []
+    levels = []
     for side, curve, lost in zip(sides, curves, dropouts, strict=True):
-        image, parts = np.empty_like(side), np.empty((len(side), _PARTS), np.float32)
-        by_angle = np.interp(
-            np.linspace(0.5, _ANGLES + 0.5, 8 * _ANGLES + 1) - 1, range(_ANGLES), curve.by_angle
-        )
-        _divide(
-            side, bottom, np.exp(-by_angle).astype("f4"), np.exp(-curve.by_sample).astype("f4"), image, parts
-        )
-        images.append(image)
+        parts = np.empty((len(side), _PARTS), np.float32)
+        by_angle = np.interp(np.linspace(0, _ANGLES, 8 * _ANGLES + 1) - 0.5, range(_ANGLES), curve.by_angle)
+        _divide(side, bottom, np.exp(-by_angle).astype("f4"), np.exp(-curve.by_sample).astype("f4"), parts)
         levels.append(np.column_stack([bridged(part, ~lost) for part in np.log(parts.T + 1e-3)]))
     steps = _gain_steps(np.hstack(levels))
-    for image, level, lost in zip(images, levels, dropouts, strict=True):
+    for image, level, lost in zip(sides, levels, dropouts, strict=True):
         level = level - steps[:, None]
         stripes = np.clip(_agreed(level - running_median(level, 12)), -_MOST_STRIPE, _MOST_STRIPE)
         image *= np.exp(-steps - stripes - np.median(level)).astype("f4")[:, None]
         _brighten_nadir(image, bottom, ~lost)
         image[lost] = 1
-    return images
 
 
 def _brighten_nadir(image: Array, bottom: Array, live: Array) -> None:
@@ -131,7 +125,7 @@ def _fit(side: Array, bottom: Array, live: Array) -> _Curves:
 
     by_sample = np.interp(np.arange(samples) + 0.5, slant, by_range)
     # Some sonars stripe the record from one sample to the next.
-    detail = np.log(means[:, : bins * width] + floor) - np.repeat(logs, width, axis=1)
+    detail = np.log(means[::3, : bins * width] + floor) - np.repeat(logs[::3], width, axis=1)
     detail = _typical(detail) + np.repeat(by_range, width) - by_sample[: bins * width]
     by_sample[: bins * width] += detail - smoothed(detail, width)
     return _Curves(by_angle, by_sample)
@@ -174,27 +168,27 @@ def _gain_steps(levels: Array) -> Array:
 
 
 @kernel
-def _divide(
-    side: Array, bottom: Array, by_angle: Array, by_sample: Array, image: Array, parts: Array
-) -> None:
+def _divide(image: Array, bottom: Array, by_angle: Array, by_sample: Array, parts: Array) -> None:
     """The curves are reciprocals of levels. `parts` takes the mean of each part of the seabed."""
-    samples, last = side.shape[1], len(by_angle) - 1
-    angle = np.empty(samples, np.uint32)
-    for row in range(len(side)):
-        height, first = np.float32(bottom[row] * last), min(int(bottom[row]), samples - 1)
+    samples, last, first = image.shape[1], len(by_angle) - 1, -1
+    angle, gain = np.empty(samples, np.uint32), np.empty(samples, np.float32)
+    for row in range(len(image)):
+        if min(int(bottom[row]), samples - 1) != first:
+            first = min(int(bottom[row]), samples - 1)
+            height = np.float32((first + 0.5) * last if first else 0)
+            for sample in range(samples):
+                place = np.float32(last + 0.5) - height / (np.float32(sample) + np.float32(0.5))
+                angle[sample] = np.int32(max(place, np.float32(0)))
+            for sample in range(samples):
+                gain[sample] = by_angle[angle[sample]] * by_sample[sample]
+            # Right at nadir the level is a glint or a null, so the water takes that of a wider band.
+            band, level = gain[first : first + first // 2 + 1], np.float32(0)
+            for sample in range(len(band)):
+                level += np.float32(1) / band[sample]
+            for sample in range(first):
+                gain[sample] = len(band) / level
         for sample in range(samples):
-            place = np.float32(last + 0.5) - height / (np.float32(sample) + np.float32(0.5))
-            angle[sample] = np.int32(max(place, np.float32(0)))
-        for sample in range(samples):
-            image[row, sample] = by_angle[angle[sample]] * by_sample[sample]
-        # Right at nadir the level is a glint or a null, so the water takes that of a wider band.
-        stop, level = min(first + first // 2 + 1, samples), 0.0
-        for sample in range(first, stop):
-            level += 1 / image[row, sample]
-        for sample in range(first):
-            image[row, sample] = (stop - first) / level
-        for sample in range(samples):
-            image[row, sample] = min(image[row, sample] * side[row, sample], np.float32(_BRIGHTEST))
+            image[row, sample] = min(image[row, sample] * gain[sample], np.float32(_BRIGHTEST))
         for part in range(_PARTS):
             start = first + (samples - first) * part // _PARTS
             seabed = image[row, start : max(first + (samples - first) * (part + 1) // _PARTS, start + 1)]

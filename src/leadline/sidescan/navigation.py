@@ -6,7 +6,7 @@ import numpy as np
 
 from leadline.model.soundings import Array
 from leadline.model.waterfall import Waterfall
-from leadline.sidescan.filters import bridged, smoothed, without_bumps
+from leadline.sidescan.filters import bridged, extended, smoothed, without_bumps
 from leadline.sidescan.fixes import fresh_rows, legs_of, ping_clock
 
 #: Seconds over which positions, the logged heading and the course are smoothed.
@@ -79,7 +79,7 @@ class _Leg:
         self.clock = clock
         self._ping_interval = float(np.median(np.diff(clock)))
         self.fix_interval = float(np.median(np.diff(when)))
-        self.place = self.smooth(_extended(clock, when, fixes, 3 * _POSITION_SIGMA), _POSITION_SIGMA)
+        self.place = self.smooth(extended(clock, when, fixes, 3 * _POSITION_SIGMA), _POSITION_SIGMA)
         self.scatter = float(np.median(np.abs(np.interp(when, clock, self.place) - fixes)))
         following = np.searchsorted(when, clock).clip(1, len(when) - 1)
         #: Seconds to the nearest fix.
@@ -146,15 +146,3 @@ def _wrapped(degrees: Array) -> Array:
 
 def _distance_run(place: Array) -> Array:
     return np.cumsum(np.abs(np.diff(place, prepend=place[0])))
-
-
-def _extended(at: Array, known: Array, places: Array, span: float) -> Array:
-    """Interpolate, and carry on past each end along the line that fits its last `span`."""
-    result = np.interp(at, known, places)
-    for end, beyond in (0, at < known[0]), (-1, at > known[-1]):
-        apart = np.abs(known - known[end])
-        near = apart <= max(span, np.partition(apart, 1)[1])
-        spread = known[near] - known[near].mean()
-        slope = (spread * (places[near] - places[end])).sum() / (spread**2).sum()
-        result[beyond] += slope * (at[beyond] - known[end])
-    return np.asarray(result)

@@ -5,7 +5,7 @@ import numpy as np
 from leadline.model.soundings import Array
 from leadline.model.waterfall import Waterfall
 from leadline.sidescan.bottom import track_bottom
-from leadline.sidescan.cutting import joined
+from leadline.sidescan.cutting import RawRun, joined
 from leadline.sidescan.gain import find_dropouts, normalise
 from leadline.sidescan.navigation import follow
 from leadline.sidescan.prepared import PingState, PreparedRun
@@ -14,30 +14,33 @@ from leadline.sidescan.prepared import PingState, PreparedRun
 _LOUDEST = 1e30
 
 
-def prepare(
-    waterfall: Waterfall,
-    core: slice | None = None,
-    use_course: bool = False,
-    earlier: Waterfall | None = None,
-) -> PreparedRun:
+def prepare(waterfall: Waterfall, use_course: bool = False) -> PreparedRun:
     """Track the bottom, take out the gain and smooth the navigation of pings that share one range setting.
 
-    `core` is the rows that are not halo: all of them if left out. `use_course` sets the logged heading aside.
-    `earlier` is the navigation of the pings just before, without samples.
+    `use_course` sets the logged heading aside.
     """
+    return prepare_run(RawRun([waterfall], slice(0, len(waterfall)), None), use_course)
+
+
+def prepare_run(run: RawRun, use_course: bool = False) -> PreparedRun:
+    """The same for a run with a halo. Its parts are taken from it, to free their memory."""
+    waterfall = joined(run.parts)  # A copy, which is normalised in place.
+    run.parts.clear()
     logged = {"port": waterfall.port, "starboard": waterfall.starboard}
     sides = {name: _amplitudes(side) for name, side in logged.items() if side is not None}
     dropouts = dict(zip(sides, find_dropouts(list(sides.values())), strict=True))
     # A channel that is logged but not connected is no side at all.
     names = [name for name in sides if not dropouts[name].all()] or list(sides)
-    raw, lost = [sides[name] for name in names], [dropouts[name] for name in names]
+    images, lost = [sides[name] for name in names], [dropouts[name] for name in names]
     ranges = waterfall.slant_range[(waterfall.slant_range > 0) & np.isfinite(waterfall.slant_range)]
-    sample_size = float(np.median(ranges)) / raw[0].shape[1] if len(ranges) else np.nan
+    sample_size = float(np.median(ranges)) / images[0].shape[1] if len(ranges) else np.nan
 
     live = ~np.all(lost, axis=0)
     bottom, found = track_bottom(
-        raw, live, waterfall.altitude / sample_size, waterfall.sensor_depth / sample_size
+        images, live, waterfall.altitude / sample_size, waterfall.sensor_depth / sample_size
     )
+    normalise(images, bottom, lost)
+    earlier = run.earlier if (waterfall.layback > 0).any() else None
     track = follow(joined([earlier, waterfall]) if earlier else waterfall, use_course, len(earlier or ()))
     state = np.zeros(len(waterfall), np.uint8)
     state[track.turning] = PingState.TURN
@@ -49,8 +52,8 @@ def prepare(
         crs=waterfall.crs,
         frequency=waterfall.frequency,
         ping=waterfall.ping,
-        core=core or slice(0, len(waterfall)),
-        slant=dict(zip(names, normalise(raw, bottom, lost), strict=True)),
+        core=run.core,
+        slant=dict(zip(names, images, strict=True)),
         sample_size=sample_size,
         bottom=bottom,
         bottom_found=found,
@@ -68,7 +71,8 @@ def prepare(
 
 def _amplitudes(side: Array) -> Array:
     """Signed samples give their size, and those that are no number give 0."""
-    side = np.require(side, np.float32, ["C", "W"])
-    if side.min() >= 0 and side.max() <= _LOUDEST:
+    side = np.ascontiguousarray(side, np.float32)
+    # Read as whole numbers, negative values and NaN are larger than any amplitude: one pass finds them all.
+    if side.view(np.uint32).max() <= np.float32(_LOUDEST).view(np.uint32):
         return side
     return np.where(np.abs(side) <= _LOUDEST, np.abs(side), np.float32(0))

@@ -11,9 +11,9 @@ import numpy as np
 from leadline.model.errors import OptionError
 from leadline.model.progress import Progress, silent
 from leadline.model.waterfall import Waterfall
-from leadline.sidescan.cutting import RawRun, cut_runs, joined
+from leadline.sidescan.cutting import RawRun, cut_runs
 from leadline.sidescan.navigation import MOST_CRAB
-from leadline.sidescan.preparation import prepare
+from leadline.sidescan.preparation import prepare_run
 from leadline.sidescan.prepared import PingState, PreparedRun
 from leadline.survey.workers import in_order, thread_count
 
@@ -100,10 +100,7 @@ def prepared_runs(
 
     def one(piece: tuple[int, float, RawRun]) -> tuple[int, float, LineSummary, Result]:
         number, share, raw = piece
-        waterfall = joined(raw.parts)
-        raw.parts.clear()  # The pool holds the piece until the work is done.
-        run = prepare(waterfall, raw.core, use_course=heading == "course", earlier=raw.earlier)
-        del waterfall
+        run = prepare_run(raw, use_course=heading == "course")
         return number, share, LineSummary.of_run(run), work(run)
 
     progress("Reading side-scan", 0.0)
