@@ -4,15 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "Contact",
     "Grid",
     "LeadlineError",
     "Reason",
     "Soundings",
+    "Waterfall",
     "clean",
     "convert",
     "demo",
+    "detect",
     "grid",
     "info",
+    "mosaic",
     "process",
     "simulate",
 ]
@@ -21,18 +25,29 @@ if TYPE_CHECKING:
     from leadline.api.clean import clean
     from leadline.api.convert import convert
     from leadline.api.demo import demo
+    from leadline.api.detect import detect
     from leadline.api.grid import grid
     from leadline.api.info import info
+    from leadline.api.mosaic import mosaic
     from leadline.api.process import process
     from leadline.api.simulate import simulate
+    from leadline.model.contacts import Contact
     from leadline.model.errors import LeadlineError
     from leadline.model.grid import Grid
     from leadline.model.reasons import Reason
     from leadline.model.soundings import Soundings
+    from leadline.model.waterfall import Waterfall
 
     __version__: str
 else:
-    _MODEL = {"Grid": "grid", "LeadlineError": "errors", "Reason": "reasons", "Soundings": "soundings"}
+    _MODEL = {
+        "Contact": "contacts",
+        "Grid": "grid",
+        "LeadlineError": "errors",
+        "Reason": "reasons",
+        "Soundings": "soundings",
+        "Waterfall": "waterfall",
+    }
 
     def __getattr__(name):
         """Import on first use, so that `leadline --help` does not wait for NumPy."""

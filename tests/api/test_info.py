@@ -32,3 +32,18 @@ def test_real_files_agree_with_independent_readers(shared_data):
         assert (found.pings, found.soundings) == (wanted["pings"], wanted["soundings"]), name
         assert found.rejected == wanted.get("flagged", 0), name
         assert found.depth_mean == pytest.approx(wanted.get("depth_mean"), abs=0.001), name
+
+
+def test_real_sidescan_lines_and_a_picture(shared_data):
+    found = leadline.info(shared_data / "sidescan/scotsman-iver2.xtf")
+    wanted = {
+        "format": "xtf",
+        "pings": 461,
+        "pings_with_position": 460,
+        "samples": [1024, 1024],
+        "frequencies": [600],
+    }
+    assert json.loads(json.dumps(found.as_dict(), allow_nan=False)).items() >= wanted.items()
+    assert (found.start, found.end) == ("2013-09-10T21:13:08Z", "2013-09-10T21:14:00Z")
+    assert "not logged" in str(leadline.info(shared_data / "sidescan/000_1236.xtf"))
+    assert "640 columns by 640 rows" in str(leadline.info(shared_data / "contacts/2010/0317_2010.jpg"))

@@ -11,6 +11,7 @@ from PIL import Image
 from leadline import grid
 from leadline.model.places import DoubtfulPlace, LineOffset
 from leadline.model.reasons import Reason
+from leadline.reporting.depths import depth_part
 from leadline.reporting.evidence import Evidence
 from leadline.reporting.pictures import shading
 from leadline.reporting.report import write_report
@@ -63,7 +64,7 @@ def report(folder, places, density=8, rows=1):
         line_offsets=[LineOffset(NAME, 0.1, 0.2, 0.3)] * 2 * rows,
         warnings=[NAME] * rows,
     )
-    write_report(folder / "report.html", record, places, evidence, folder / "depth.tif")
+    write_report(folder / "report.html", record, depth_part(record, places, evidence, folder / "depth.tif"))
     return Page((folder / "report.html").read_text(encoding="utf-8"))
 
 

@@ -12,8 +12,9 @@ from leadline.model.errors import OutputError
 from leadline.model.grid import Grid
 from leadline.model.progress import Progress, silent
 from leadline.survey.grid_output import GridSummary, write_grid
-from leadline.survey.gridding import check_cell, name_of, prepare_grid
+from leadline.survey.gridding import check_cell, prepare_grid
 from leadline.survey.inputs import InputsLike, open_inputs
+from leadline.survey.opening import name_of
 from leadline.survey.workers import thread_count
 
 
@@ -79,7 +80,9 @@ def grid(
     if path:
         check_output(path, opened.paths)
     with scratch_folder(path) as scratch:
-        surface = prepare_grid(name_of(opened), opened.blocks(progress), scratch, chosen, cell, threads)
+        surface = prepare_grid(
+            name_of(opened.sources), opened.blocks(progress), scratch, chosen, cell, threads
+        )
         if path is None:
             return surface.whole(threads, progress)
         with whole_or_nothing(path) as partial:

@@ -1,4 +1,4 @@
-"""What a file of soundings holds."""
+"""What a file holds."""
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass
@@ -6,10 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from leadline.api.sidescan_info import SidescanInfo, sidescan_info
 from leadline.formats.crs import title
+from leadline.formats.registry import Kind
+from leadline.model.errors import InputError
 from leadline.model.progress import Progress, silent
-from leadline.model.soundings import TABLE_COLUMNS, Array, Soundings
-from leadline.survey.inputs import InputsLike, open_inputs
+from leadline.model.soundings import TABLE_COLUMNS, Soundings
+from leadline.survey.input_files import pass_over
+from leadline.survey.inputs import Inputs
+from leadline.survey.opening import InputsLike, Options, open_all
+from leadline.survey.sidescan_inputs import SidescanInputs
+from leadline.survey.tally import Extremes, as_table, place_and_time_rows
 
 
 @dataclass(frozen=True)
@@ -47,30 +54,37 @@ class Info:
         }
         if self.bounds:
             rows["Depth"] = f"{self.depth_min:.2f} to {self.depth_max:.2f} m, mean {self.depth_mean:.2f} m"
-            rows["CRS"] = title(self.crs)
-            rows["Easting"] = f"{self.bounds[0]:.1f} to {self.bounds[2]:.1f} m"
-            rows["Northing"] = f"{self.bounds[1]:.1f} to {self.bounds[3]:.1f} m"
-        if self.start:
-            rows["Time"] = f"{self.start} to {self.end}"
+        rows |= place_and_time_rows(title(self.crs), self.bounds, self.start, self.end)
         if self.columns:
             rows["Columns"] = ", ".join(self.columns)
-        return "\n".join(f"{name:<10} {value}" for name, value in rows.items())
+        return as_table(rows)
 
 
 def info(
-    path: InputsLike, *, crs: str | None = None, positive: str | None = None, progress: Progress = silent
-) -> Info:
-    """Read a file through, and count and measure its soundings."""
-    inputs = open_inputs(path, crs=crs, positive=positive, keep_empty=True)
+    path: InputsLike,
+    *,
+    crs: str | None = None,
+    positive: str | None = None,
+    frequency: float | None = None,
+    progress: Progress = silent,
+) -> Info | SidescanInfo:
+    """Read a file through, and count and measure its soundings or its side-scan."""
+    options = Options(crs=crs, positive=positive, frequency=frequency, keep_empty=True)
+    sources, working = open_all(path, list(Kind), options)
+    soundings, sidescan = Inputs.among(sources, working), SidescanInputs.among(sources, working)
+    if not soundings.sources:
+        return sidescan_info(sidescan, progress)
+    pass_over(InputError(f"{each.path}: side-scan; ask about it apart") for each in sidescan.sources)
+    return _soundings_info(soundings, progress)
+
+
+def _soundings_info(inputs: Inputs, progress: Progress) -> Info:
     tally = _Tally()
     for _, block in inputs.blocks(progress, "Reading"):
         tally.add(block)
     accepted = tally.soundings - tally.rejected
-    (west, east), (south, north), (shoalest, deepest) = map(tally.extremes, ("easting", "northing", "depth"))
-    start, end = (
-        f"{np.datetime_as_string(time, 's')}Z" if time is not None else None
-        for time in tally.extremes("time")
-    )
+    shoalest, deepest = tally.extremes.of("depth") or (np.nan, np.nan)
+    start, end = tally.extremes.period()
     return Info(
         format=", ".join(sorted({source.format for source in inputs.sources})),
         lines=len(tally.pings),
@@ -82,7 +96,7 @@ def info(
         depth_max=round(float(deepest), 4) if accepted else None,
         sign_assumed=any(source.sign_assumed() for source in inputs.sources),
         crs=inputs.crs,
-        bounds=tuple(map(float, (west, south, east, north))) if accepted else None,
+        bounds=tally.extremes.bounds(),
         start=start,
         end=end,
         columns=tuple(name for name in TABLE_COLUMNS if name in tally.columns),
@@ -96,7 +110,7 @@ class _Tally:
         self.columns: set[str] = set()
         #: The ping numbers of each line.
         self.pings: defaultdict[str, set[int]] = defaultdict(set)
-        self._ends: defaultdict[str, list[Any]] = defaultdict(list)
+        self.extremes = Extremes()
 
     def add(self, block: Soundings) -> None:
         accepted = ~block.rejected
@@ -105,17 +119,10 @@ class _Tally:
         self.depth_sum += float(block.depth[accepted].sum(dtype="f8"))
         self.columns.update(block.columns())
         for name in ("easting", "northing", "depth"):
-            self._widen(name, getattr(block, name)[accepted])
+            self.extremes.widen(name, getattr(block, name)[accepted])
         if block.time is not None:
-            self._widen("time", block.time[~np.isnat(block.time)])
+            self.extremes.widen("time", block.time)
         ping = np.full(len(block), -1) if block.ping is None else block.ping
         starts = (np.diff(ping, prepend=-2) != 0) | (np.diff(block.line, prepend=-1) != 0)
         for line, number in zip(block.line[starts].tolist(), ping[starts].tolist(), strict=True):
             self.pings[block.line_names[line]].update([number] if number >= 0 else [])
-
-    def _widen(self, name: str, values: Array) -> None:
-        if len(values):
-            self._ends[name] += [values.min(), values.max()]
-
-    def extremes(self, name: str) -> tuple[Any, Any]:
-        return min(self._ends[name], default=None), max(self._ends[name], default=None)

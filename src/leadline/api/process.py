@@ -1,26 +1,34 @@
-"""Raw soundings to a survey folder: cleaned, gridded and reported."""
+"""Raw multibeam and side-scan to a survey folder with a report."""
 
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
 from leadline.bathymetry.gridding.methods import METHODS
+from leadline.formats.registry import Kind
+from leadline.model.contacts import Contact
 from leadline.model.progress import Progress, silent
 from leadline.model.soundings import Soundings
+from leadline.reporting.depths import depth_part
 from leadline.reporting.evidence import Evidence
-from leadline.reporting.report import write_report
+from leadline.reporting.report import Part, write_report
+from leadline.reporting.sidescan import sidescan_part
 from leadline.survey import folder
-from leadline.survey.cleaning import CleanedSurvey, clean_survey
+from leadline.survey.cleaning import clean_survey
+from leadline.survey.detection import contact_search
 from leadline.survey.grid_output import VERTICAL_REFERENCE, GridSummary, write_grid
-from leadline.survey.gridding import check_cell, name_of, prepare_grid
-from leadline.survey.inputs import Inputs, InputsLike, open_inputs
+from leadline.survey.gridding import check_cell, prepare_grid
+from leadline.survey.inputs import Inputs
+from leadline.survey.mosaic import Mosaic, MosaicSummary
+from leadline.survey.opening import InputsLike, Options, name_of, open_all
 from leadline.survey.outputs import sounding_writer
 from leadline.survey.point_index import BlockKey
 from leadline.survey.record import (
+    ContactCounts,
     Counts,
     InputRecord,
     SurveyRecord,
@@ -28,27 +36,35 @@ from leadline.survey.record import (
     write_places,
     write_record,
 )
+from leadline.survey.sidescan_inputs import SidescanInputs
+from leadline.survey.sidescan_lines import check_heading
+from leadline.survey.sidescan_products import write_products
 from leadline.survey.workers import thread_count
+
+_GRIDDING = "cube"
 
 
 @dataclass(frozen=True)
 class Processed:
+    """What a survey lacks is None."""
+
     output: Path
-    counts: Counts
-    grid: GridSummary
+    counts: Counts | None
+    grid: GridSummary | None
+    mosaic: MosaicSummary | None
+    #: Surest first.
+    contacts: list[Contact] | None = field(repr=False)
 
     @property
     def report(self) -> Path:
         return self.output / folder.REPORT
 
     def __str__(self) -> str:
-        counts = self.counts
-        return (
-            f"{counts.soundings:,} soundings: {counts.newly_rejected:,} rejected now, "
-            f"{counts.rejected - counts.newly_rejected:,} earlier; {counts.doubtful:,} doubtful in "
-            f"{counts.doubtful_places:,} place{'s' * (counts.doubtful_places != 1)}\n"
-            f"Grid: {self.grid}\nReport: {self.report}"
-        )
+        rows = [f"{self.counts}", f"Grid: {self.grid}"] if self.counts else []
+        if self.contacts is not None:
+            rows.append(f"Mosaic: {self.mosaic or 'none, since no line could be mapped'}")
+            rows.append(f"Contacts: {ContactCounts.of(self.contacts)}")
+        return "\n".join([*rows, f"Report: {self.report}"])
 
 
 def process(
@@ -58,91 +74,90 @@ def process(
     cell: float | None = None,
     crs: str | None = None,
     positive: str | None = None,
+    frequency: float | None = None,
+    layback: float | None = None,
+    heading: str = "logged",
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Processed:
-    """Clean and grid soundings, and write them to the folder `output` with the grid and a report.
+    """Clean and grid soundings, mosaic and search side-scan, and write it all to the folder `output`.
 
-    `cell` is in metres, and is chosen from the soundings if left out. An earlier survey in the folder is
-    replaced, but only once the new one is whole; other files there are left alone.
+    `cell`, in metres, is the depth grid's or, with no soundings, the mosaic's. An earlier survey in the
+    folder is replaced, but only once the new one is whole; other files there are left alone.
     """
-    output, threads, method = Path(output), thread_count(threads), METHODS["cube"]
+    output, threads = Path(output), thread_count(threads)
     check_cell(cell)
+    check_heading(heading)
+    options = Options(crs=crs, positive=positive, frequency=frequency, layback=layback)
     with noting_warnings() as warnings:
-        opened = open_inputs(inputs, crs=crs, positive=positive)
-        with folder.survey_folder(output, opened.paths) as (staged, scratch):
-            cleaned = clean_survey(opened, scratch, threads=threads, progress=progress)
-            evidence, ledger = Evidence(cleaned.places, cleaned.rejected), _Ledger(opened)
-            with sounding_writer(staged / folder.SOUNDINGS, opened) as write:
-
-                def blocks() -> Iterator[tuple[BlockKey, Soundings]]:
-                    for key, soundings in cleaned.blocks():
-                        write(key, soundings)
-                        evidence.add(soundings)
-                        ledger.add(key, soundings)
-                        yield key, soundings
-
-                grid = prepare_grid(name_of(opened), blocks(), scratch, method, cell, threads)
-            record = SurveyRecord(
-                name=grid.name,
-                leadline_version=version("leadline"),
-                created=datetime.now(UTC).isoformat(timespec="seconds"),
-                recipe={
-                    "cleaning": "default",
-                    "gridding": method.name,
-                    "cell": cell,
-                    "crs": crs,
-                    "positive": positive,
-                },
-                crs=opened.crs,
-                vertical_reference=VERTICAL_REFERENCE,
-                sign_assumed=grid.sign_assumed,
-                inputs=ledger.records(),
-                counts=_counts(cleaned),
-                grid=write_grid(staged / folder.DEPTH, grid, threads, progress),
-                line_offsets=cleaned.offsets,
-                warnings=warnings,
-            )
-            write_places(staged / folder.DOUBTFUL, cleaned.places, opened.crs)
-            write_report(staged / folder.REPORT, record, cleaned.places, evidence, staged / folder.DEPTH)
+        sources, working = open_all(inputs, [Kind.SOUNDINGS, Kind.LINE], options)
+        soundings, sidescan = Inputs.among(sources, working), SidescanInputs.among(sources, working)
+        names = folder.DEPTH_FILES * bool(soundings.sources) + folder.SIDESCAN_FILES * bool(sidescan.lines)
+        record = SurveyRecord(
+            name=name_of(sources),
+            leadline_version=version("leadline"),
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            recipe={"cell": cell, "crs": crs},
+            crs=working,
+            warnings=warnings,
+        )
+        parts, contacts = [], None
+        with folder.survey_folder(output, soundings.paths + sidescan.paths, names) as (staged, scratch):
+            if soundings.sources:
+                record.recipe.update(cleaning="default", gridding=_GRIDDING, positive=positive)
+                record, part = _depths(record, soundings, staged, scratch, cell, threads, progress)
+                parts.append(part)
+            if sidescan.lines:
+                search, blend = contact_search(), Mosaic(scratch, None if soundings.sources else cell)
+                record.recipe.update(detection=search.method, min_score=search.min_score)
+                record.recipe.update(frequency=frequency, layback=layback, heading=heading)
+                made = write_products(staged, sidescan, blend, search, heading, threads, progress)
+                contacts = made.contacts
+                record = replace(
+                    record,
+                    inputs=record.inputs + [InputRecord.of(line) for line in sidescan.lines],
+                    sidescan_lines=made.lines,
+                    mosaic=made.mosaic,
+                    contacts=ContactCounts.of(contacts),
+                )
+                parts.append(sidescan_part(record, contacts, staged / folder.MOSAIC))
+            record = replace(record, files=folder.files_of(staged))
+            write_report(staged / folder.REPORT, record, *parts)
             write_record(staged / folder.RECORD, record)
-    return Processed(output, record.counts, record.grid)
+    return Processed(output, record.counts, record.grid, record.mosaic, contacts)
 
 
-class _Ledger:
-    """Counts the soundings of each input."""
+def _depths(
+    record: SurveyRecord,
+    inputs: Inputs,
+    staged: Path,
+    scratch: Path,
+    cell: float | None,
+    threads: int,
+    progress: Progress,
+) -> tuple[SurveyRecord, Part]:
+    """Clean and grid, and add what came of it to the record."""
+    cleaned = clean_survey(inputs, scratch, threads=threads, progress=progress)
+    evidence, read, rejected = Evidence(cleaned.places, cleaned.rejected), Counter[str](), Counter[str]()
+    with sounding_writer(staged / folder.SOUNDINGS, inputs) as write:
 
-    def __init__(self, inputs: Inputs) -> None:
-        self._inputs = inputs
-        self._soundings, self._rejected = Counter[str](), Counter[str]()
+        def blocks() -> Iterator[tuple[BlockKey, Soundings]]:
+            for key, soundings in cleaned.blocks():
+                write(key, soundings)
+                evidence.add(soundings)
+                read[key[0]] += len(soundings)
+                rejected[key[0]] += int(soundings.rejected.sum())
+                yield key, soundings
 
-    def add(self, key: BlockKey, soundings: Soundings) -> None:
-        self._soundings[key[0]] += len(soundings)
-        self._rejected[key[0]] += int(soundings.rejected.sum())
-
-    def records(self) -> list[InputRecord]:
-        files = set(self._inputs.paths)
-        return [
-            InputRecord(
-                name=source.name,
-                path=str(source.path.absolute()) if source.path in files else None,
-                size=source.path.stat().st_size if source.path in files else None,
-                format=source.format,
-                soundings=self._soundings[source.name],
-                rejected=self._rejected[source.name],
-            )
-            for source in self._inputs.sources
-        ]
-
-
-def _counts(cleaned: CleanedSurvey) -> Counts:
-    return Counts(
-        soundings=cleaned.soundings,
-        rejected=cleaned.rejected,
-        newly_rejected=cleaned.newly_rejected,
-        doubtful=cleaned.doubtful,
-        doubtful_places=len(cleaned.places),
-        by_reason={
-            reason.label: count for reason, count in sorted(cleaned.counts.items()) if reason and count
-        },
+        grid = prepare_grid(name_of(inputs.sources), blocks(), scratch, METHODS[_GRIDDING], cell, threads)
+    record = replace(
+        record,
+        vertical_reference=VERTICAL_REFERENCE,
+        sign_assumed=grid.sign_assumed,
+        inputs=[InputRecord.of(each, read[each.name], rejected[each.name]) for each in inputs.sources],
+        counts=Counts.of(cleaned),
+        grid=write_grid(staged / folder.DEPTH, grid, threads, progress),
+        line_offsets=cleaned.offsets,
     )
+    write_places(staged / folder.DOUBTFUL, cleaned.places, inputs.crs)
+    return record, depth_part(record, cleaned.places, evidence, staged / folder.DEPTH)

@@ -16,8 +16,15 @@ app = Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-File = Annotated[str, Argument(metavar="FILE", help="GSF, .all, .kmall, XYZ, CSV, LAS, LAZ or Parquet.")]
+File = Annotated[
+    str,
+    Argument(
+        metavar="FILE", help="GSF, .all, .kmall, XYZ, CSV, LAS, LAZ, Parquet, XTF, JSF, PNG, JPEG or TIFF."
+    ),
+]
 Paths = Annotated[list[str], Argument(metavar="PATH", help="Files of soundings, folders or wildcards.")]
+Lines = Annotated[list[str], Argument(metavar="PATH", help="XTF or JSF files, folders or wildcards.")]
+GeoTiff = Annotated[str, Option("-o", "--output", metavar="OUT", help="The GeoTIFF to write (.tif).")]
 Table = Annotated[
     str,
     Option(
@@ -41,6 +48,17 @@ Positive = Annotated[
 ]
 Threads = Annotated[int | None, Option(metavar="N", help="Default: one for each core.")]
 Cell = Annotated[float | None, Option(metavar="METRES", help="Cell size. Default: chosen from the data.")]
+Frequency = Annotated[
+    float | None,
+    Option(metavar="KHZ", help="Which of a side-scan's frequencies. Default: the one that reaches furthest."),
+]
+Layback = Annotated[
+    float | None,
+    Option(metavar="METRES", help="From the logged position to the towfish. Default: as logged."),
+]
+Heading = Annotated[
+    str, Option(metavar="logged|course", help="Where the side-scan points; course distrusts its compass.")
+]
 
 
 def _show_version(asked: bool) -> None:
@@ -55,22 +73,41 @@ def _leadline(
         bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Raw multibeam in, a safely cleaned depth grid out. Start with: leadline demo"""
+    """Raw multibeam and side-scan in; a depth grid, a mosaic and contacts out. Start with: leadline demo"""
 
 
 @app.command()
 def process(
-    paths: Paths,
+    paths: Annotated[
+        list[str], Argument(metavar="PATH", help="Files of soundings or side-scan, folders or wildcards.")
+    ],
     output: Survey,
-    cell: Cell = None,
+    cell: Annotated[
+        float | None,
+        Option(
+            metavar="METRES", help="Of the grid or, with no soundings, the mosaic. Default: from the data."
+        ),
+    ] = None,
     crs: Crs = None,
     positive: Positive = None,
+    frequency: Frequency = None,
+    layback: Layback = None,
+    heading: Heading = "logged",
     threads: Threads = None,
 ) -> None:
-    """Clean and grid a survey, and write its report."""
+    """Take a whole survey from raw files to a report."""
     with display() as progress:
         result = leadline.process(
-            paths, output, cell=cell, crs=crs, positive=positive, threads=threads, progress=progress
+            paths,
+            output,
+            cell=cell,
+            crs=crs,
+            positive=positive,
+            frequency=frequency,
+            layback=layback,
+            heading=heading,
+            threads=threads,
+            progress=progress,
         )
     print(result)
 
@@ -95,7 +132,7 @@ def clean(
 @app.command()
 def grid(
     paths: Paths,
-    output: Annotated[str, Option("-o", "--output", metavar="OUT", help="The GeoTIFF to write (.tif).")],
+    output: GeoTiff,
     cell: Cell = None,
     method: Annotated[str, Option(metavar="NAME", help="cube, mean, median or shoalest.")] = "cube",
     crs: Crs = None,
@@ -118,15 +155,79 @@ def grid(
 
 
 @app.command()
+def mosaic(
+    paths: Lines,
+    output: GeoTiff,
+    cell: Cell = None,
+    crs: Crs = None,
+    frequency: Frequency = None,
+    layback: Layback = None,
+    heading: Heading = "logged",
+    threads: Threads = None,
+) -> None:
+    """Blend side-scan lines into a mosaic, with coverage."""
+    with display() as progress:
+        result = leadline.mosaic(
+            paths,
+            output,
+            cell=cell,
+            crs=crs,
+            frequency=frequency,
+            layback=layback,
+            heading=heading,
+            threads=threads,
+            progress=progress,
+        )
+    print(result)
+
+
+@app.command()
+def detect(
+    paths: Annotated[
+        list[str],
+        Argument(metavar="PATH", help="XTF, JSF, waterfall pictures, GeoTIFF mosaics, folders or wildcards."),
+    ],
+    output: Annotated[str, Option("-o", "--output", metavar="OUT", help=".gpkg, .geojson, .csv or .kml.")],
+    min_score: Annotated[float, Option(metavar="S", help="The least confidence listed, from 0 to 1.")] = 0.5,
+    model: Annotated[str | None, Option(metavar="FILE", help="Default: the model that ships.")] = None,
+    method: Annotated[
+        str, Option(metavar="NAME", help="The detector; an unknown one lists them.")
+    ] = "default",
+    crs: Crs = None,
+    frequency: Frequency = None,
+    layback: Layback = None,
+    heading: Heading = "logged",
+    threads: Threads = None,
+) -> None:
+    """Find and measure the objects in side-scan."""
+    with display() as progress:
+        result = leadline.detect(
+            paths,
+            output,
+            min_score=min_score,
+            model=model,
+            method=method,
+            crs=crs,
+            frequency=frequency,
+            layback=layback,
+            heading=heading,
+            threads=threads,
+            progress=progress,
+        )
+    print(result)
+
+
+@app.command()
 def info(
     file: File,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     crs: Crs = None,
     positive: Positive = None,
+    frequency: Frequency = None,
 ) -> None:
-    """Say what a file of soundings holds."""
+    """Say what a file holds."""
     with display() as progress:
-        result = leadline.info(file, crs=crs, positive=positive, progress=progress)
+        result = leadline.info(file, crs=crs, positive=positive, frequency=frequency, progress=progress)
     print(json.dumps(result.as_dict(), indent=2) if as_json else result)
 
 
@@ -143,7 +244,9 @@ def simulate(
     scene: Annotated[str, Argument(metavar="SCENE", help="A scene's name; an unknown one lists them.")],
     output: Annotated[str, Option("-o", "--output", metavar="FOLDER", help="The folder to write.")],
     seed: Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same survey.")] = 1,
-    soundings: Annotated[int | None, Option(metavar="N", min=1, help="About how many to make.")] = None,
+    soundings: Annotated[
+        int | None, Option(metavar="N", min=1, help="About how many to make, with no side-scan.")
+    ] = None,
 ) -> None:
     """Make a survey whose truth is known."""
     with display() as progress:

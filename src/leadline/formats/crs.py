@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 WGS84 = "EPSG:4326"
 #: As `--crs`: positions are metres in an unnamed system, however small they are.
 LOCAL = "local"
+#: Of latitude, roughly.
+METRES_A_DEGREE = 111_000
 
 
 @dataclass(frozen=True)

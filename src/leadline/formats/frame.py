@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from leadline.formats.column_names import Columns
-from leadline.formats.crs import LOCAL, WGS84, Reference, reference, title
+from leadline.formats.crs import LOCAL, METRES_A_DEGREE, WGS84, Reference, reference, title
 from leadline.formats.source import Positive
 from leadline.model.soundings import Array, Soundings
 
-_METRES_A_DEGREE = 111_000
 #: Metres. Few tidal flats lie higher above chart datum.
 _HIGHEST_DRYING = 5.0
 
@@ -132,7 +131,7 @@ def _look_like_degrees(x: Array, y: Array, depth: Array) -> bool | None:
     points = np.unique(x[:1000] + 1j * y[:1000])
     apart = np.abs(points[:: len(points) // 100 + 1, None] - points)
     spacing = np.median(np.where(apart > 0, apart, np.inf).min(axis=1))
-    depths_apart = spacing * _METRES_A_DEGREE / max(float(np.median(np.abs(depth))), 1.0)
+    depths_apart = spacing * METRES_A_DEGREE / max(float(np.median(np.abs(depth))), 1.0)
     extent = max(np.ptp(np.sort(axis)[len(axis) // 50 : len(axis) - len(axis) // 50]) for axis in (x, y))
     rounded = all(np.abs(axis - axis.round(3)).max() < 1e-9 for axis in (x, y))
     if not rounded and (extent < 1 or depths_apart < 30):

@@ -28,7 +28,7 @@ class Kind(Enum):
             Kind.SOUNDINGS: "holds soundings, not side-scan; give it to clean, grid or process",
             Kind.LINE: "is read as side-scan, not soundings; give it to mosaic, detect or process, "
             "and export any multibeam in it as GSF",
-            Kind.PICTURE: "is a picture or raster, not raw sonar data; if it shows side-scan, give it to detect",
+            Kind.PICTURE: "is a picture or raster, not raw sonar data; if it is side-scan, give it to detect",
         }
         return UnknownFormatError(f"{name}: {cause[self]}")
 
@@ -141,6 +141,8 @@ def _format_of(path: Path, may_be_text: bool) -> Format | None:
     for row in FORMATS:
         if row.matches and row.matches(head):
             return row
+    if signatures.is_contact_table(head):
+        raise UnknownFormatError(f"{path}: is a list of contacts, not sonar data; give the lines themselves")
     suffix = Path(unpacked_name(path)).suffix.lower() or path.suffix.lower()
     for vendors, common in (_VENDOR_FORMATS, "GSF"), (_SIDESCAN_VENDOR_FORMATS, "XTF"):
         if suffix in vendors:

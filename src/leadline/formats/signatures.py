@@ -1,4 +1,4 @@
-"""Knowing a sonar file by its first bytes, whatever its name."""
+"""Knowing a file by its first bytes, whatever its name."""
 
 import re
 from typing import Literal
@@ -64,3 +64,8 @@ def is_jpeg(head: bytes) -> bool:
 
 def is_tiff(head: bytes) -> bool:
     return head[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+
+
+def is_contact_table(head: bytes) -> bool:
+    """It has positions and depths, and would pass for soundings."""
+    return b"mine_like" in head.partition(b"\n")[0]

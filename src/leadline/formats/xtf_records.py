@@ -1,12 +1,11 @@
 """The records of Triton's eXtended Triton Format, revision 41, as far as side-scan needs them."""
 
-import numpy as np
-
 from leadline.formats.sonar.records import layout
 
 MAGIC = 0xFACE
 SONAR_PACKET = 0
 DEGREES = 3
+GROUND_RANGE = 2
 #: Types of channel.
 PORT_CHANNEL, STARBOARD_CHANNEL = 1, 2
 
@@ -79,4 +78,8 @@ CHANNEL = layout(
     weight=(58, "i2"),
 )
 
-NO_TIME = np.datetime64("NaT", "us")
+#: Packets of navigation alone, by type.
+FIXES = {
+    42: layout("<", y=(33, "f8"), x=(41, "f8")),
+    107: layout("<", y=(23, "f8"), x=(31, "f8")),
+}

@@ -9,7 +9,7 @@ from leadline.model.soundings import Array
 class Waterfall:
     """A run of pings of one line at one frequency, all with the same number of samples.
 
-    Lengths are in metres and angles in degrees. Navigation has one value a ping, and NaN where none was logged.
+    Lengths are in metres and angles in degrees. Navigation has one value a ping, NaN where none was logged.
     """
 
     #: The file's name.

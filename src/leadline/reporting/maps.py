@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leadline.model.box import Box
+from leadline.model.contacts import Contact
 from leadline.model.places import DoubtfulPlace
 from leadline.model.soundings import Array
 from leadline.reporting.axes import round_step, ticks
@@ -15,6 +16,8 @@ from leadline.reporting.pictures import data_address, rgb
 #: In the units of the drawing, which are about a pixel.
 WIDTH, _LEAST_HEIGHT, _MOST_HEIGHT, _MARGIN = 1000, 360, 820, 44
 _LABEL_SIZE = 23
+#: Pixels.
+LONGEST_PICTURE = 1400
 
 
 class Marker(NamedTuple):
@@ -50,10 +53,17 @@ class MapFrame:
     def place(self, easting: float, northing: float) -> tuple[float, float]:
         return (easting - self._west) * self.scale, (self._north - northing) * self.scale
 
-    def markers(self, places: Sequence[DoubtfulPlace]) -> list[Marker]:
-        spots = [self.place(place.easting, place.northing) for place in places]
-        taken, markers = list(spots), []
-        for number, (x, y) in enumerate(spots, start=1):
+    def markers(self, places: Sequence[DoubtfulPlace | Contact]) -> list[Marker]:
+        """For those that lie in the frame, numbered by their rank among all."""
+        spots = {
+            number: self.place(place.easting, place.northing)
+            for number, place in enumerate(places, start=1)
+            if place.easting is not None and place.northing is not None
+        }
+        taken, markers = list(spots.values()), []
+        for number, (x, y) in spots.items():
+            if not (0 <= x <= self.width and 0 <= y <= self.height):
+                continue
             choices = [
                 (x + away * math.sin(turn * math.pi / 4), y - away * math.cos(turn * math.pi / 4))
                 for away in (25, 45)

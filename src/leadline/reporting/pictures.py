@@ -50,10 +50,14 @@ def rgb(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour[1:]))
 
 
+def too_sparse(filled: Array) -> bool:
+    return bool(np.count_nonzero(filled) < _LEAST_FILLED * filled.size)
+
+
 def enlarged(values: Array) -> Array:
     """Grow patches that would be specks on a map of distant places, until they can be seen."""
     for _ in range(_MOST_GROWTH):
-        if np.isfinite(values).mean() >= _LEAST_FILLED:
+        if not too_sparse(np.isfinite(values)):
             break
         padded = np.pad(values, 1, constant_values=np.nan)
         beside = np.fmin.reduce([padded[1:-1, :-2], padded[1:-1, 2:], padded[:-2, 1:-1], padded[2:, 1:-1]])
@@ -85,6 +89,22 @@ def data_address(colours: Array, shown: Array) -> str:
     pixels = np.empty((*shown.shape, 4), np.uint8)
     pixels[..., :3], pixels[..., 3] = colours.clip(0, 255), 255
     pixels *= shown[..., None]
+    return _address(Image.fromarray(pixels))
+
+
+def indexed_address(indices: Array, colours: Sequence[tuple[int, ...]]) -> str:
+    """The same for few colours, in a quarter of the room. They count from 1, and 0 is clear."""
+    image = Image.fromarray(indices.astype("u1"))
+    image.putpalette([0, 0, 0, *(level for colour in colours for level in colour)])
+    image.info["transparency"] = 0
+    return _address(image)
+
+
+def _address(image: Image.Image) -> str:
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode('ascii')}"
+    image.save(file, "PNG", compress_level=1)
+    return png_address(file.getvalue())
+
+
+def png_address(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode('ascii')}"

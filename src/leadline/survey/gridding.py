@@ -17,7 +17,6 @@ from leadline.model.progress import Progress
 from leadline.model.soundings import Array, Soundings
 from leadline.survey.cell_size import ROUND_SIZES, choose_cell
 from leadline.survey.grid_layout import MOST_ALONG, MOST_IN_EXTENT, Coverage, find_coverage
-from leadline.survey.inputs import Inputs
 from leadline.survey.point_index import BlockKey, PointIndex
 from leadline.survey.workers import in_order
 
@@ -36,12 +35,6 @@ def check_cell(cell: float | None) -> None:
         raise OptionError(
             f"the cell size is {cell:g}; give {LEAST_CELL:g} to {MOST_CELL:,.0f} metres, or leave it out"
         )
-
-
-def name_of(inputs: Inputs) -> str:
-    """How messages and the report speak of the inputs as a whole."""
-    first, *others = sorted(source.path.name for source in inputs.sources)
-    return f"{first} and {len(others)} more" if others else first
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
-"""From the paths that a user gives to the files that hold soundings."""
+"""From the paths that a user gives to the files in them."""
 
 import glob
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from leadline.model.errors import InputError
 
 _SURVEY_FILE = "survey.json"
+_MOST_NAMED = 3
 
 
 def expand(given: str | os.PathLike[str]) -> list[Path]:
@@ -40,8 +42,14 @@ def files_in(folder: Path) -> Iterator[Path]:
 
 
 def pass_over(causes: Iterable[InputError]) -> None:
-    for cause in causes:
-        logging.getLogger("leadline").warning(f"passed over {cause}")
+    """A line a file, or one line for many with the same cause."""
+    paths = defaultdict(list)
+    for error in causes:
+        path, _, cause = str(error).partition(": ")
+        paths[cause].append(path)
+    for cause, alike in paths.items():
+        for path in alike if len(alike) <= _MOST_NAMED else [f"{alike[0]} and {len(alike) - 1} more"]:
+            logging.getLogger("leadline").warning(f"passed over {path}: {cause}")
 
 
 @contextmanager

@@ -21,6 +21,9 @@ from leadline.survey.input_files import expand, files_in, pass_over, reading
 Input = str | os.PathLike[str] | Soundings | Waterfall
 InputsLike = Input | Sequence[Input]
 
+#: Bytes. Beside side-scan lie lists of targets and line ends, which have positions and depths too.
+_SMALL_TABLE = 50_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -61,6 +64,12 @@ def open_all(
     return sources, working
 
 
+def name_of(sources: Sequence[InputFile]) -> str:
+    """How messages and the report speak of the inputs as a whole."""
+    first, *others = sorted(source.path.name for source in sources)
+    return f"{first} and {len(others)} more" if others else first
+
+
 class _Opener:
     """Sorts what the user gave into sources and causes for passing over."""
 
@@ -77,7 +86,7 @@ class _Opener:
         self._seen: set[Path] = set()
 
     def add(self, given: Sequence[Input]) -> None:
-        lines = defaultdict(list)
+        lines: defaultdict[str, list[Waterfall]] = defaultdict(list)
         for item in given:
             if isinstance(item, Soundings | Waterfall):
                 kind = Kind.LINE if isinstance(item, Waterfall) else Kind.SOUNDINGS
@@ -97,6 +106,8 @@ class _Opener:
 
     def _add_file(self, path: Path, named: bool) -> None:
         if path.resolve() in self._seen:
+            if named:
+                self._found = [source for source in self._found if source.path.resolve() != path.resolve()]
             return
         self._seen.add(path.resolve())
         with self._passing_over(EmptyInputError if named else InputError), reading(path):
@@ -122,12 +133,16 @@ class _Opener:
             self.passed.append(cause)
 
     def usable(self) -> list[InputFile]:
-        """Beside better inputs, a folder's earlier outputs, tables that have no CRS and pictures are strays."""
+        """Beside better inputs, a folder's earlier outputs, pictures and tables with no CRS are strays."""
         self._drop(lambda source: source.by_leadline(), "written by Leadline")
         if any(isinstance(source, Line) for source in self._sources):
             self._drop(
                 lambda source: isinstance(source, Imagery) and not isinstance(source, Line),
                 "a picture among raw lines; name it to have it searched",
+            )
+            self._drop(
+                lambda source: source.format == "text" and source.size < _SMALL_TABLE,
+                "a short table among side-scan lines; name it if it holds soundings",
             )
         if any(source.native_crs() for source in self._sources):
             self._drop(
@@ -197,7 +212,7 @@ def _tell_assumptions(sources: list[InputFile], working: str | None) -> None:
             notes.append(f"far outside {working}, where lengths are distorted; process apart or give --crs")
         if position and not native and isinstance(source, Imagery) and source.assumed_crs != LOCAL:
             notes.append(
-                "states no CRS, unlike the others, so it is searched but not mapped; process it apart or give --crs"
+                "states no CRS, unlike the others, so it is not mapped; process it apart or give --crs"
                 if working
                 else "positions are metres in a system that the file does not name; --crs names it"
             )

@@ -4,27 +4,38 @@ import json
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from leadline.formats.crs import WGS84, transformed
+from leadline.formats.source import InputFile
+from leadline.model.contacts import Contact
 from leadline.model.places import DoubtfulPlace, LineOffset
+from leadline.survey.cleaning import CleanedSurvey
 from leadline.survey.folder import FORMAT, FORMAT_VERSION
 from leadline.survey.grid_output import GridSummary
+from leadline.survey.mosaic import MosaicSummary
+from leadline.survey.sidescan_lines import LineSummary
 
 
 @dataclass(frozen=True)
 class InputRecord:
     name: str
-    #: These two are None for soundings that were given in memory.
+    #: These two are None for what was given in memory.
     path: str | None
     size: int | None
     format: str
-    soundings: int
-    rejected: int
+    #: These two are None for side-scan.
+    soundings: int | None
+    rejected: int | None
+
+    @classmethod
+    def of(cls, source: InputFile, soundings: int | None = None, rejected: int | None = None) -> Self:
+        path, size = (str(source.path.absolute()), source.size) if source.on_disk else (None, None)
+        return cls(source.name, path, size, source.format, soundings, rejected)
 
 
 @dataclass(frozen=True)
@@ -38,9 +49,39 @@ class Counts:
     #: By the label of a `Reason`.
     by_reason: dict[str, int]
 
+    @classmethod
+    def of(cls, cleaned: CleanedSurvey) -> Self:
+        reasons = {
+            reason.label: count for reason, count in sorted(cleaned.counts.items()) if reason and count
+        }
+        totals = cleaned.soundings, cleaned.rejected, cleaned.newly_rejected, cleaned.doubtful
+        return cls(*totals, len(cleaned.places), reasons)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.soundings:,} soundings: {self.newly_rejected:,} rejected now, "
+            f"{self.rejected - self.newly_rejected:,} earlier; {self.doubtful:,} doubtful in "
+            f"{self.doubtful_places:,} place{'s' * (self.doubtful_places != 1)}"
+        )
+
+
+@dataclass(frozen=True)
+class ContactCounts:
+    listed: int
+    significant: int
+
+    @classmethod
+    def of(cls, contacts: Sequence[Contact]) -> Self:
+        return cls(len(contacts), sum(contact.significant for contact in contacts))
+
+    def __str__(self) -> str:
+        return f"{self.listed:,}, of which {self.significant:,} significant"
+
 
 @dataclass(frozen=True)
 class SurveyRecord:
+    """What belongs to a sensor that the survey lacks is None or empty."""
+
     name: str
     leadline_version: str
     #: UTC, in ISO 8601.
@@ -48,13 +89,18 @@ class SurveyRecord:
     #: The methods, and the options as given; None where Leadline was left to choose.
     recipe: dict[str, str | float | None]
     crs: str | None
-    vertical_reference: str
-    sign_assumed: bool
-    inputs: list[InputRecord]
-    counts: Counts
-    grid: GridSummary
-    line_offsets: list[LineOffset]
-    warnings: list[str]
+    vertical_reference: str | None = None
+    sign_assumed: bool = False
+    inputs: list[InputRecord] = field(default_factory=list)
+    #: Those that Leadline wrote in the survey's folder, and so may replace.
+    files: Sequence[str] = ()
+    counts: Counts | None = None
+    grid: GridSummary | None = None
+    line_offsets: Sequence[LineOffset] = ()
+    sidescan_lines: Sequence[LineSummary] = ()
+    mosaic: MosaicSummary | None = None
+    contacts: ContactCounts | None = None
+    warnings: Sequence[str] = ()
 
 
 @contextmanager
@@ -76,7 +122,10 @@ def noting_warnings() -> Iterator[list[str]]:
 
 
 def write_record(path: Path, record: SurveyRecord) -> None:
-    _write_json(path, {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(record)})
+    content = asdict(record)
+    if record.mosaic:
+        del content["mosaic"]["lines"]  # They are `sidescan_lines`.
+    _write_json(path, {"format": FORMAT, "format_version": FORMAT_VERSION, **content})
 
 
 def geographic(places: Sequence[DoubtfulPlace], crs: str | None) -> list[tuple[float, float] | None]:

@@ -8,11 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from leadline.formats.crs import reference, transformed
-from leadline.formats.sidescan.pictures import Picture, brightness
+from leadline.formats.crs import METRES_A_DEGREE, reference, transformed
+from leadline.formats.sidescan.palettes import brightness
+from leadline.formats.sidescan.pictures import Picture
 from leadline.formats.sidescan.source import Imagery
 from leadline.model.errors import InputError
 from leadline.model.soundings import Array
+
+#: Metres.
+_FINEST, _COARSEST = 0.001, 20.0
 
 
 @contextmanager
@@ -36,9 +40,9 @@ def open_tiff(path: Path) -> Imagery:
 
 
 class Mosaic(Imagery):
-    """The first band, or the brightness of a coloured one."""
+    """The first band, or the brightness of a coloured one. Threads may read it at once."""
 
-    format = "GeoTIFF mosaic"
+    format = "geotiff"
 
     def __init__(self, path: Path, raster: Any) -> None:
         super().__init__(path)
@@ -51,16 +55,36 @@ class Mosaic(Imagery):
             self._stated_crs = reference(raster.crs.to_wkt()).name if raster.crs else None
         except ValueError:  # An engineering CRS, which is GDAL's name for an unnamed system.
             self._stated_crs = None
+        self._check_scale()
+        self._decibels = False
+        if not raster.dtypes[0].startswith("u"):
+            some = raster.read(1, out_shape=(48, 48), masked=True).compressed()
+            self._decibels = bool(np.count_nonzero(some < 0) > 4 * np.count_nonzero(some > 0))
+
+    def _check_scale(self) -> None:
+        unit = reference(self._stated_crs).unit if self._stated_crs else 1.0
+        (x, y), side = self.position(), abs(self._transform.determinant) ** 0.5 * (unit or METRES_A_DEGREE)
+        if not (_FINEST < side < 1e6 and abs(x) < 1e9 and abs(y) < (1e9 if unit else 90)):
+            raise InputError(
+                f"{self.path}: its place on the map makes no sense; export it again with its CRS"
+            )
+        if side > _COARSEST:
+            raise InputError(
+                f"{self.path}: cells of {side:.0f} m cannot show objects; give a side-scan mosaic"
+            )
+
+    def assumptions(self) -> tuple[str, ...]:
+        return ("its negative values were taken as decibels of backscatter, not depths",) * self._decibels
 
     def native_crs(self) -> str | None:
         return self._stated_crs or self._assumed_projection()
 
     def position(self) -> tuple[float, float]:
-        x, y = self._transform * (self.shape[1] / 2, self.shape[0] / 2)
+        x, y = self._native(self.shape[0] / 2, self.shape[1] / 2)
         return float(x), float(y)
 
     def by_leadline(self) -> bool:
-        return any("leadline" in f"{name} {value}".lower() for name, value in self._tags.items())
+        return str(self._tags.get("TIFFTAG_SOFTWARE")).startswith("Leadline")
 
     @property
     def spacing(self) -> tuple[float, float]:
@@ -80,13 +104,17 @@ class Mosaic(Imagery):
         x, y = self._located(np.asarray(rows), np.asarray(columns))
         return (x * np.nan, y * np.nan) if self.crs and not self.native_crs() else (x, y)
 
+    def _native(self, rows: Any, columns: Any) -> tuple[Any, Any]:
+        a, b, c, d, e, f = self._transform[:6]
+        return a * columns + b * rows + c, d * columns + e * rows + f
+
     def _located(self, rows: Array, columns: Array) -> tuple[Array, Array]:
-        x, y = self._transform * (columns + 0.5, rows + 0.5)
+        x, y = self._native(rows + 0.5, columns + 0.5)
         native = self.native_crs()
         return transformed(x, y, native, self.crs) if native and self.crs and native != self.crs else (x, y)
 
     def read(self, rows: slice, columns: slice) -> Array:
-        """As float32, with NaN where there is no data. The window is cut to the raster. Safe on threads."""
+        """Amplitudes as float32, with NaN where there is no data. The window is cut to the raster."""
         window = tuple(
             (min(max(span.start or 0, 0), size), size if span.stop is None else min(max(span.stop, 0), size))
             for span, size in zip((rows, columns), self.shape, strict=True)
@@ -102,4 +130,4 @@ class Mosaic(Imagery):
                 values = brightness(*colours.T[:3]).take(values, mode="clip")
         values = values.astype("f4")
         values[(known == 0) | ~np.isfinite(values)] = np.nan
-        return np.asarray(values)
+        return np.asarray(10 ** (values.clip(-200, 100) / 20) if self._decibels else values)

@@ -1,9 +1,8 @@
 """The part of reading a raw side-scan file that does not depend on its format."""
 
 from abc import abstractmethod
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -29,6 +28,8 @@ from leadline.model.waterfall import Waterfall
 
 #: Enough traces to outvote a run of wild fixes.
 _TRACES_FOR_OUTLINE = 600
+#: Traces in a row of other frequencies, past which the sonar has been switched over.
+_LONGEST_GAP = 40
 #: Metres of slant range. No side-scan is outside them.
 _SHORTEST, _LONGEST = 0.5, 40_000
 
@@ -66,22 +67,29 @@ class RawLine(Line):
                 null = ~(np.abs(x) + np.abs(y) < 1e9) | ((x == 0) & (y == 0))
                 x[null] = y[null] = np.nan
                 sound = (table["far"] - table["near"] >= _SHORTEST) & (table["far"] <= _LONGEST)
+            if sound.sum() > 16:  # One ping with many times the range of all others would swell a map.
+                sound &= table["far"] <= 4 * np.sort(table["far"][sound])[-5]
             logged = table["count"] > 0
-            records.discard(table["record_start"][logged & ~sound], table["record_end"][logged & ~sound])
+            spoilt = table.compress(logged & ~sound)
+            records.discard(np.unique(spoilt["record_start"]), np.unique(spoilt["record_end"]))
             self.share_read = min((records.offset + len(records.data)) / self.size, 1.0)
-            yield Traces(records.data, table[logged & sound])
+            yield Traces(records.data, table.compress(logged & sound))
 
     @cached_property
     def _outline(self) -> tuple[Array, Array]:
         """The first traces, and the first that have a position."""
         first = fixes = np.empty(0, TRACE)
-        for piece in self._pieces(Damage()):
+        for piece in self._pieces(damage := Damage()):
             if len(first) < _TRACES_FOR_OUTLINE:
                 first = np.concatenate([first, piece.table[:_TRACES_FOR_OUTLINE]], dtype=TRACE)
             placed = piece.table[np.isfinite(piece.table["x"])]
             fixes = np.concatenate([fixes, placed[:_TRACES_FOR_OUTLINE]], dtype=TRACE)
             if len(fixes) >= _TRACES_FOR_OUTLINE:
                 break
+        if not len(first) and damage.lost:
+            raise EmptyInputError(
+                f"{self.path}: no side-scan ping in it is whole and states its range; copy or export it again"
+            )
         if not len(first):
             raise EmptyInputError(
                 f"{self.path}: holds no side-scan pings; check that it was logged and copied whole, "
@@ -111,7 +119,7 @@ class RawLine(Line):
         if not all(band.frequency for band in self.bands):
             if wanted / 1000 not in [band.number + 1 for band in self.bands]:
                 raise OptionError(
-                    f"{self.path}: does not name its frequencies; give --frequency 1 or 2 for its first or second"
+                    f"{self.path}: does not name its frequencies; give --frequency 1 or 2 to choose by order"
                 )
             return next(band for band in self.bands if band.number + 1 == wanted / 1000)
         return min(self.bands, key=lambda band: abs((band.frequency or 0) - wanted))
@@ -140,9 +148,9 @@ class RawLine(Line):
         return (f"{self.band} was used, not {' or '.join(others)}; --frequency chooses",) if others else ()
 
     def _as_logged(self) -> Iterator[Waterfall]:
-        damage, seen = Damage(), Counter[int]()
-        first_ping = width = 0
-        for piece in whole_pings(self._of_band(self._pieces(damage), seen)):
+        damage, first_ping, width = Damage(), 0, 0
+        pieces = self._of_band(self._pieces(damage))
+        for piece in whole_pings(pieces) if len(self.band.sides) > 1 else pieces:
             ping = ping_of_each(piece.table)
             far, widths = extents(piece.table, ping, width)
             for first, end in pairwise(np.flatnonzero(np.diff(widths, prepend=-1, append=-1)).tolist()):
@@ -152,22 +160,29 @@ class RawLine(Line):
             first_ping += len(far)
         if damage.lost:
             self._warn(damage.describe(self.size))
-        if max(seen.values(), default=0) > 2.5 * seen[self.band.number] or len(seen) > len(self.bands):
-            self._warn(f"the frequency changes along the line, and only {self.band} was used; split the file")
 
-    def _of_band(self, pieces: Iterator[Traces], seen: Counter[int]) -> Iterator[Traces]:
+    def _of_band(self, pieces: Iterator[Traces]) -> Iterator[Traces]:
+        since = 0
         for piece in pieces:
-            bands, counts = np.unique(piece.table["band"], return_counts=True)
-            seen.update(dict(zip(bands.tolist(), counts.tolist(), strict=True)))
-            yield replace(piece, table=piece.table[piece.table["band"] == self.band.number])
+            own = np.flatnonzero(piece.table["band"] == self.band.number)
+            gaps = np.diff(own, prepend=-since, append=len(piece.table))
+            since = gaps[-1]
+            if gaps.max() > _LONGEST_GAP:
+                self._warn(
+                    f"part of the line lacks {self.band}, and was left out; --frequency chooses another"
+                )
+            if len(own):
+                yield Traces(piece.data, piece.table.take(own))
 
     def _waterfall(self, traces: Traces, row: Array, far: Array, width: int, first_ping: int) -> Waterfall:
         table, sides = traces.table, []
         for side in (PORT, STARBOARD):
             own = table["side"] == side
             logged = side in self.band.sides or own.any()
-            sides.append(side_image(traces.data, table[own], row[own], far, width) if logged else None)
-        pings = table[np.diff(row, prepend=-1) > 0]
+            sides.append(
+                side_image(traces.data, table.compress(own), row[own], far, width) if logged else None
+            )
+        pings = table.compress(np.diff(row, prepend=-1) > 0)
         x, y, crs = pings["x"].copy(), pings["y"].copy(), self.native_crs()
         if crs and crs != WGS84:  # Headings are true, so they are turned to the grid from degrees.
             (x, y), crs = transformed(x, y, crs, WGS84), WGS84

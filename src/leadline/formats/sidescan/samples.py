@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
 
 
@@ -25,24 +26,56 @@ SAMPLE_BYTES = np.array([1, 2, 2, 4, 4, 4, 4])
 _LOUDEST = 1e15
 
 
+def stored_bytes(data: Array, starts: Array, count: int, sample: int) -> Array:
+    """One row a trace. The caller has checked that the traces lie in `data`."""
+    return np.asarray(sliding_window_view(data, count * int(SAMPLE_BYTES[sample]))[starts])
+
+
 def amplitudes(
     data: Array, starts: Array, count: int, sample: int, far_to_near: bool, weights: Array
 ) -> Array:
-    """As float32, one row a trace, near to far. The caller has checked that the traces lie in `data`."""
-    stored = sliding_window_view(data, count * int(SAMPLE_BYTES[sample]))[starts].view(_STORED[sample])
+    """As float32, one row a trace, near to far."""
+    size = int(SAMPLE_BYTES[sample])
+    if sample in (Sample.BYTE, Sample.WORD, Sample.LONG) and not (starts % size).any():
+        stored, starts = data[: len(data) // size * size].view(_STORED[sample]), starts // size
+    else:
+        stored = _magnitudes(stored_bytes(data, starts, count, sample).view(_STORED[sample]), sample).ravel()
+        starts = np.arange(len(starts)) * count
+    values = np.empty((len(starts), count), "f4")
+    _weigh(
+        stored,
+        starts.astype("u8"),
+        bool(far_to_near),
+        np.broadcast_to(weights, len(starts)).astype("f4"),
+        values,
+    )
+    return values
+
+
+def _magnitudes(stored: Array, sample: int) -> Array:
     if sample == Sample.ANALYTIC:
         stored = np.hypot(stored[:, ::2], stored[:, 1::2], dtype="f4")
     elif sample == Sample.SIGNED_WORD:
         stored = np.abs(stored, dtype="f4")
     elif sample == Sample.IBM_FLOAT:
         exponent = 4 * ((stored >> 24 & 0x7F).astype("i4") - 64) - 24
-        stored = np.minimum(np.ldexp((stored & 0xFFFFFF).astype("f8"), exponent), _LOUDEST)
+        stored = np.minimum(np.ldexp((stored & 0xFFFFFF).astype("f8"), exponent), _LOUDEST).astype("f4")
     elif sample == Sample.FLOAT:
         stored = np.minimum(np.abs(np.where(np.isfinite(stored), stored, 0)), _LOUDEST)
-    values: Array = (stored[:, ::-1] if far_to_near else stored).astype("f4")
-    if (weights != 1).any():
-        values *= weights[:, None]
-    return values
+    return stored
+
+
+@kernel
+def _weigh(stored: Array, starts: Array, far_to_near: bool, weights: Array, values: Array) -> None:
+    count, one = np.uint64(values.shape[1]), np.uint64(1)  # Unsigned, so that the loops use vectors.
+    for row in range(len(values)):
+        first, weight, trace = starts[row], weights[row], values[row]
+        if far_to_near:
+            for i in range(count):
+                trace[i] = weight * np.float32(stored[first + count - one - i])
+        else:
+            for i in range(count):
+                trace[i] = weight * np.float32(stored[first + i])
 
 
 def weight_of(exponents: Array) -> Array:

@@ -12,6 +12,7 @@ PORT, STARBOARD = 0, 1
 #: Metres a second, where the file gives none.
 SOUND_SPEED = 1500.0
 KNOT = 1852 / 3600
+NO_TIME = np.datetime64("NaT", "us")
 
 #: Lengths are in metres, and what was not logged is NaN.
 TRACE = np.dtype(
@@ -58,6 +59,10 @@ def positive(values: Array, limit: float = 12_000) -> Array:
     return np.where((values > 0) & (values < limit), values, np.nan)
 
 
+def first_known(values: Array, others: Array) -> Array:
+    return np.where(np.isnan(values), others, values)
+
+
 def ping_of_each(table: Array) -> Array:
     """Counted from 0. A ping is a trace, and the next if that is its other side."""
     joins = (np.diff(table["number"]) == 0) & (np.diff(table["side"]) != 0)
@@ -72,8 +77,6 @@ def whole_pings(pieces: Iterable[Traces]) -> Iterator[Traces]:
     held: Traces | None = None
     for piece in pieces:
         data, table = piece.data, piece.table
-        if not len(table):
-            continue
         if held:
             held.table["start"] = len(data)
             data, table = np.append(data, held.data), np.concatenate([held.table, table], dtype=TRACE)
@@ -118,9 +121,11 @@ def side_image(data: Array, table: Array, rows: Array, far: Array, width: int) -
         ]
     )
     image = None
-    plans, which = (plan[:1], 0 * rows) if (plan == plan[0]).all() else np.unique(plan, None, True, axis=0)
+    plans, which = plan[:1], np.zeros_like(rows)
+    if (plan != plan[0]).any():
+        plans, which = np.unique(plan, axis=0, return_inverse=True)
     for number, (count, sample, far_to_near, first, end) in enumerate(plans.tolist()):
-        these = which == number
+        these = which.ravel() == number
         values = amplitudes(data, table["start"][these], count, sample, far_to_near, table["weight"][these])
         if values.shape == (len(far), end - first) == (len(far), width):
             return values

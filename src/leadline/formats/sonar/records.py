@@ -128,9 +128,12 @@ def structs(data: Array, starts: Array, dtype: np.dtype[Any]) -> Array:
 @kernel
 def _gather_bytes(data: Array, starts: Array, rows: Array) -> None:
     for row in range(len(rows)):
-        for column in range(rows.shape[1]):
-            at = starts[row] + column
-            rows[row, column] = data[at] if 0 <= at < len(data) else 0
+        start, width = starts[row], rows.shape[1]
+        inside = max(min(width, len(data) - start), 0) if start >= 0 else 0
+        for column in range(np.uint64(inside)):  # Unsigned, so that the loop uses vectors.
+            rows[row, column] = data[np.uint64(start) + column]
+        for beyond in range(inside, width):
+            rows[row, beyond] = 0
 
 
 def bounds_of(counts: Array) -> Array:
