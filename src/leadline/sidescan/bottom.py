@@ -34,15 +34,16 @@ def track_bottom(sides: list[Array], live: Array, altitude: Array, depth: Array)
         return guess
     levels = [_Levels(block_means(side, _PINGS, width, live)) for side in sides]
     heard = np.logical_or.reduceat(live, np.arange(0, pings, _PINGS))
-    path = _seabed_path(levels, heard, altitude[::_PINGS] / width, depth[::_PINGS] / width)
+    hints = (np.where(np.abs(hint) < samples, hint / width, np.nan)[::_PINGS] for hint in (altitude, depth))
+    path = _seabed_path(levels, heard, *hints)
     step = np.max([running_median(level.step_at(path)[heard], 8) for level in levels], axis=0)
     heard[heard] = step > _LEAST_STEP
     seen = np.repeat(heard, _PINGS)[:pings] & live
     if seen.sum() < min(_LONGEST_BRIDGE, live.sum() / 2):
         return guess
     rough = np.interp(np.arange(pings), (np.arange(len(path)) + 0.5) * _PINGS - 0.5, path * width)
-    bottom = bridged(_refined(sides, smoothed(bridged(rough, seen), _PINGS), width), seen)
-    bottom = smoothed(_under_objects(without_bumps(bottom, 4)), 2)
+    rough = smoothed(_under_objects(bridged(rough, seen)), _PINGS)
+    bottom = smoothed(without_bumps(bridged(_refined(sides, rough, width), seen), 4), 2)
     for gap in stretches(~seen):
         seen[gap] = live[gap].sum() < min(_LONGEST_BRIDGE, pings / 4)
     return np.clip(bottom, 0, samples - 1), seen
@@ -105,7 +106,9 @@ class _Levels:
         """Every span in every block or, with `rows`, one span in each."""
         start = np.clip(start, self.first, self.bins - 1)
         stop = np.clip(stop, start + 1, self.bins)
-        near, far = (self._sums.take(at, axis=1) if rows is None else self._sums[rows, at] for at in (start, stop))
+        near, far = (
+            self._sums.take(at, axis=1) if rows is None else self._sums[rows, at] for at in (start, stop)
+        )
         return np.asarray((far - near) / (stop - start).astype("f4"))
 
     def edge_scores(self) -> tuple[Array, Array]:
@@ -185,7 +188,7 @@ def _under_objects(bottom: Array) -> Array:
     """Pass beneath a brief rise, so that an object under the track is left standing in the water column."""
     seabed = without_bumps(bottom, _LONGEST_BRIDGE)
     bottom = bottom.copy()
-    for rise in stretches(bottom < 0.99 * seabed):
+    for rise in stretches(bottom < 0.97 * seabed):
         if (bottom[rise] < 0.93 * seabed[rise]).any() and _is_abrupt(bottom, seabed, rise):
             bottom[rise] = seabed[rise]
     return bottom

@@ -45,18 +45,16 @@ def find_dropouts(sides: list[Array]) -> list[Array]:
     """For each side, the pings that are blank there, or that are faint from end to end on all sides."""
     everything = np.ones(len(sides[0]), bool)
     parts = [block_means(side, 1, max(1, side.shape[1] // _PARTS), everything) for side in sides]
-    faint = np.ones(len(everything), bool)
-    for part in parts:
-        usual = _usual(part)
-        # The nearest part holds the transmit pulse, which a dropout may keep.
-        faint &= (part <= 1.4 * usual).all(axis=1) & (
-            part[:, 1:].sum(axis=1) <= 0.5 * usual[:, 1:].sum(axis=1)
-        )
-    # A dropout begins and ends in one ping; a patch of mud does not.
-    level = np.pad(np.sum(parts, axis=0)[:, 1:].sum(axis=1), 1, constant_values=np.inf)
+    heard, usual = np.array(parts, float), np.array([_usual(part) for part in parts], float)
+    # The nearest part holds the transmit pulse, which a dropout may keep.
+    levels = heard[:, :, 1:].sum(axis=2)
+    faint = (levels <= 0.5 * usual[:, :, 1:].sum(axis=2)).all(axis=0)
+    level = np.pad(levels.sum(axis=0), 1, constant_values=np.inf)
     for stretch in stretches(faint):
         before, first, last, after = level[[stretch.start, stretch.start + 1, stretch.stop, stretch.stop + 1]]
-        faint[stretch] = before > 1.6 * first and after > 1.6 * last
+        # A patch of mud does not begin and end in one ping, and a shadow has a highlight before it.
+        unlit = (heard[:, stretch].sum(axis=1) <= 1.3 * usual[:, stretch].sum(axis=1)).all()
+        faint[stretch] = unlit and before > 1.6 * first and after > 1.6 * last
     return [faint | (part.max(axis=1) == part.min(axis=1)) for part in parts]
 
 
@@ -77,9 +75,10 @@ def normalise(sides: list[Array], bottom: Array, dropouts: list[Array]) -> None:
         levels.append(np.column_stack([bridged(part, ~lost) for part in np.log(parts.T + 1e-3)]))
     steps = _gain_steps(np.hstack(levels))
     for image, level, lost in zip(sides, levels, dropouts, strict=True):
-        level = level - steps[:, None]
+        slow = steps + _with_altitude(np.median(level, axis=1) - steps, bottom)
+        level = level - slow[:, None]
         stripes = np.clip(_agreed(level - running_median(level, 12)), -_MOST_STRIPE, _MOST_STRIPE)
-        image *= np.exp(-steps - stripes - np.median(level)).astype("f4")[:, None]
+        image *= np.exp(-slow - stripes - np.median(level)).astype("f4")[:, None]
         _brighten_nadir(image, bottom, ~lost)
         image[lost] = 1
 
@@ -144,6 +143,13 @@ def _keep_shared_detail(curves: list[Array], half: int) -> None:
     shared = np.abs(details).min(axis=0) * (len(curves) > 1 and details[0] * details[1] > 0)
     for curve, base, detail in zip(curves, broad, details, strict=True):
         curve[:] = base + np.clip(detail, -1.5 * shared - 0.1, 1.5 * shared + 0.1)
+
+
+def _with_altitude(level: Array, bottom: Array) -> Array:
+    """The part of each ping's level that goes with its altitude, which the two curves cannot tell apart."""
+    height = np.log1p(bottom) - np.log1p(bottom).mean()
+    change = np.clip(level - np.median(level), -0.5, 0.5)
+    return np.asarray(height * np.clip(np.mean(height * change) / (np.mean(height**2) + 0.01), -1, 1))
 
 
 def _agreed(changes: Array) -> Array:

@@ -44,8 +44,9 @@ def follow(waterfall: Waterfall, use_course: bool = False, lead_in: int = 0) -> 
     """
     pings = len(waterfall)
     clock = ping_clock(waterfall.time, waterfall.ping)
-    logged = waterfall.easting + 1j * waterfall.northing
-    logged[(logged == 0) | ~(np.abs(logged) < 1e8)] = np.nan
+    usable = (np.abs(waterfall.easting) < 1e8) & (np.abs(waterfall.northing) < 1e8)
+    logged = np.where(usable, waterfall.easting, np.nan) + 1j * np.where(usable, waterfall.northing, np.nan)
+    logged[logged == 0] = np.nan
     legs = legs_of(logged, clock)
     place = np.full(pings, complex(np.nan, np.nan))
     heading, along, error, heading_error, crab = np.full((5, pings), np.nan)
