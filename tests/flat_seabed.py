@@ -62,8 +62,8 @@ def with_values(waterfall, **values):
     return replace(waterfall, **(values | full))
 
 
-def noise(waterfall, power=0):
-    """No seabed: speckle under a gain that rises as the range to some power."""
-    shape, gain = waterfall.port.shape, (np.arange(SAMPLES) + 0.5) ** power
-    port, starboard = (np.random.default_rng(3).rayleigh(1, (2, *shape)) * gain).astype("f4")
+def noise(waterfall, gain=20):
+    """No seabed: whole counts of speckle, under a gain that may change with range."""
+    speckle = np.random.default_rng(3).rayleigh(1, (2, *waterfall.port.shape))
+    port, starboard = np.rint(speckle * gain).astype("f4")
     return with_values(waterfall, port=port, starboard=starboard)

@@ -138,7 +138,7 @@ def test_lines_far_apart_stay_small_or_get_a_larger_cell(output, caplog):
 
 
 def test_noise_is_never_drawn(output, caplog):
-    bad = noise(line(start=(200, 0), name="hiss"), power=1)
+    bad = noise(line(start=(200, 0), name="hiss"))
     with pytest.raises(InputError, match="hiss: the bottom was not found"):
         mosaic(bad, output)
     assert list(output.parent.iterdir()) == []

@@ -44,10 +44,18 @@ def test_fish_and_a_wreck_under_the_track_stay_in_the_water_column():
     assert run.slant["port"][300:360, 70:90].min() > 1
 
 
-@pytest.mark.parametrize("power", [0, 1, 2])
+GAINS = {
+    "level": np.ones(SAMPLES),
+    "rising": (np.arange(SAMPLES) / 50) ** 2,
+    "after a pulse": np.arange(SAMPLES) / 50 + 50 * np.exp(-np.arange(SAMPLES) / 3),
+    "with a surface return": 1 + 20 * (np.abs(np.arange(SAMPLES) - 80) < 2),
+}
+
+
+@pytest.mark.parametrize("gain", GAINS)
 @pytest.mark.parametrize("logged", [np.nan, 10.0])
-def test_noise_has_no_bottom(power, logged):
-    run = prepare(with_values(noise(line(), power), altitude=logged))
+def test_noise_has_no_bottom(gain, logged):
+    run = prepare(with_values(noise(line(), GAINS[gain]), altitude=logged))
     assert (run.state == PingState.NO_BOTTOM).all()
 
 

@@ -16,7 +16,7 @@ _PINGS, _BINS = 4, 512
 #: Bins over which an edge is measured, and over which the seabed must stay bright.
 _EDGE, _STAYS = 3, 24
 #: Scores are natural logarithms of amplitude ratios.
-_COST_OF_A_BIN, _HINT, _LEAST_STEP = 0.1, 0.25, 0.25
+_COST_OF_A_BIN, _HINT, _LEAST_STEP = 0.1, 0.25, 0.2
 #: The bottom is carried across a stretch of fewer pings than this, as under a school of fish.
 _LONGEST_BRIDGE = 100
 
@@ -32,7 +32,7 @@ def track_bottom(sides: list[Array], live: Array, altitude: Array, depth: Array)
     guess = bridged(altitude, logged), np.zeros(pings, bool)
     if samples < 8 * _EDGE or not live.any():
         return guess
-    levels = [_Levels(block_means(side, _PINGS, width, live)) for side in sides]
+    levels = [_Levels(side, width, live) for side in sides]
     heard = np.logical_or.reduceat(live, np.arange(0, pings, _PINGS))
     hints = (np.where(np.abs(hint) < samples, hint / width, np.nan)[::_PINGS] for hint in (altitude, depth))
     path = _seabed_path(levels, heard, *hints)
@@ -91,12 +91,14 @@ def _is_near(bins: Array, logged: Array) -> Array:
 class _Levels:
     """Mean logarithms of one side over any span of bins."""
 
-    def __init__(self, means: Array) -> None:
-        means = np.nan_to_num(means)
-        # The floor stops a water column of zeros from making an edge of the faintest echo.
-        logs = np.log(means + (0.01 * means.mean(axis=1, keepdims=True) + np.float32(1e-30)))
+    def __init__(self, side: Array, width: int, live: Array) -> None:
+        means, some = np.nan_to_num(block_means(side, _PINGS, width, live)), side[:: 1 + len(side) // 32]
+        # The floor stops a water column of zeros from making an edge of the faintest echo, or of rounding.
+        least = 0.7 * some.min(initial=some.max(), where=some > 0)
+        logs = np.log(means + (0.01 * means.mean(axis=1, keepdims=True) + least + np.float32(1e-30)))
         logs -= logs.mean(axis=1, keepdims=True)
         self.blocks, self.bins = logs.shape
+        self._speckle = np.median(np.abs(np.diff(logs[:: 1 + self.blocks // 32], axis=1)))
         near = logs[:, : max(2, self.bins // 32)].mean(axis=0)
         #: Where the transmit pulse has died away.
         self.first = int(np.argmax(near < near.min() + 0.3))
@@ -131,18 +133,19 @@ class _Levels:
         return rise, brighter, self._mean(first, first + _EDGE, rows) - before
 
     def step_at(self, edge: Array) -> Array:
-        """How much more the level rises at the edge than just before it.
+        """How much more the level rises at the edge than either side of it, provided that it stays up.
 
-        Noise under a time-varied gain rises too, but ever more slowly.
+        Noise under a time-varied gain rises too, but gradually.
         """
         rows, steps = np.arange(self.blocks), []
         widest = np.maximum(np.minimum(edge // 4, (edge - self.first) // 2), 1)
-        for span in widest, np.minimum(widest, 2 * _EDGE):
-            early, before, after = (
-                self._mean(edge + n * span, edge + (n + 1) * span, rows) for n in (-2, -1, 0)
-            )
-            steps.append(after - before - np.maximum(before - early, 0))
-        darker_water = self._mean(edge, edge + _STAYS, rows) - self._mean(0 * edge, edge, rows)
+        for span in widest, np.minimum(widest, _EDGE + 1):
+            levels = [self._mean(edge + n * span, edge + (n + 1) * span, rows) for n in range(-2, 2)]
+            before, at, after = np.diff(levels, axis=0)
+            # The path has picked out the luckiest speckle, which counts for most over a short span.
+            steps.append(at - np.maximum(np.maximum(before, after), 0) - self._speckle / np.sqrt(span))
+        beyond = self._mean(edge + 2 * _EDGE, edge + 2 * _EDGE + _STAYS, rows)
+        darker_water = beyond - self._mean(0 * edge, edge, rows)
         return np.asarray(np.minimum(np.maximum(*steps), darker_water))
 
 

@@ -52,9 +52,11 @@ def find_dropouts(sides: list[Array]) -> list[Array]:
     level = np.pad(levels.sum(axis=0), 1, constant_values=np.inf)
     for stretch in stretches(faint):
         before, first, last, after = level[[stretch.start, stretch.start + 1, stretch.stop, stretch.stop + 1]]
-        # A patch of mud does not begin and end in one ping, and a shadow has a highlight before it.
-        unlit = (heard[:, stretch].sum(axis=1) <= 1.3 * usual[:, stretch].sum(axis=1)).all()
-        faint[stretch] = unlit and before > 1.6 * first and after > 1.6 * last
+        share = heard[:, stretch].sum(axis=1) / (usual[:, stretch].sum(axis=1) + 1e-30)
+        # Mud has no sudden ends, a shadow has a highlight, and low gain still shows the seabed.
+        faint[stretch] = (
+            before > 1.6 * first and after > 1.6 * last and share.max() <= 1.3 and share.min() < 0.35
+        )
     return [faint | (part.max(axis=1) == part.min(axis=1)) for part in parts]
 
 
@@ -90,7 +92,8 @@ def _brighten_nadir(image: Array, bottom: Array, live: Array) -> None:
     if len(rows) > _ONSET:
         onset = rows, first[rows] + np.arange(_ONSET)
         level = image[onset].mean(axis=0) + 1e-6
-        image[onset] *= np.clip(min(1.0, level[_ONSET // 2 :].mean()) / level, 1, 3)
+        raised = image[onset] * np.clip(min(1.0, level[_ONSET // 2 :].mean()) / level, 1, 3)
+        image[onset] = np.maximum(image[onset], np.minimum(raised, 1.5))
 
 
 def _fit(side: Array, bottom: Array, live: Array) -> _Curves:
