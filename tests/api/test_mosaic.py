@@ -120,6 +120,13 @@ def test_a_chosen_cell_leaves_no_holes(output, cell):
     assert coverage(output, 8, 2, 47, 118) == {1}
 
 
+def test_a_long_wait_before_the_line_does_not_smear_it(output):
+    waterfall = line(1500, spots=[(20, 260)])
+    waterfall.northing[:1000] = waterfall.northing[1000] + 0.001 * np.arange(-1000, 0)
+    assert mosaic(waterfall, output).mosaic.cell == 0.2
+    assert miss(output, 20, 260) < 0.21
+
+
 def test_a_wild_fix_does_not_stretch_the_mosaic(output):
     waterfall = line()
     waterfall.easting[300] += 90_000

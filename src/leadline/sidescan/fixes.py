@@ -51,7 +51,9 @@ def legs_of(place: Array, clock: Array) -> list[Array]:
     if len(rows) < 2:
         return []
     steps, lapses = np.abs(np.diff(place[rows])), np.diff(clock[rows])
-    speed, slack = min(float(np.median(steps / lapses)), 15.0), 3 + 4 * min(float(np.median(steps)), 25.0)
+    # A ship that mostly lay still may yet get under way.
+    speed = float(np.clip(np.median(steps / lapses), 3, 15))
+    slack = 3 + 4 * min(float(np.median(steps)), 25.0)
 
     def follows(one: int, other: int) -> bool:
         return bool(abs(place[other] - place[one]) <= slack + 2 * speed * (clock[other] - clock[one]))

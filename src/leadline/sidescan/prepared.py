@@ -75,10 +75,10 @@ class PreparedRun:
 
     @property
     def ping_spacing(self) -> float:
-        """The usual step along the track, in metres; NaN with no navigation."""
+        """The usual step along the track while under way, in metres; NaN with no navigation."""
         steps = np.diff(self.along)
         steps = steps[np.isfinite(steps)]
-        return float(np.median(steps)) if len(steps) else np.nan
+        return float(np.median(steps[steps >= np.quantile(steps, 0.95) / 4])) if len(steps) else np.nan
 
     @property
     def reach(self) -> Array:
