@@ -1,0 +1,85 @@
+"""Find and measure the objects in side-scan imagery."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import overload
+
+from leadline.formats.contact_writers import check_contact_output, write_contacts
+from leadline.formats.outputs import check_output
+from leadline.model.contacts import Contact
+from leadline.model.progress import Progress, silent
+from leadline.survey.detection import contact_search, find_contacts
+from leadline.survey.opening import InputsLike
+from leadline.survey.sidescan_inputs import open_sidescan
+
+
+@dataclass(frozen=True)
+class Detected:
+    output: Path
+    #: Surest first.
+    contacts: list[Contact]
+
+    def __str__(self) -> str:
+        count, significant = len(self.contacts), sum(contact.significant for contact in self.contacts)
+        return f"Wrote {self.output}: {count:,} contact{'s' * (count != 1)}, {significant:,} significant"
+
+
+@overload
+def detect(
+    inputs: InputsLike,
+    output: None = None,
+    *,
+    min_score: float = ...,
+    model: str | os.PathLike[str] | None = ...,
+    method: str = ...,
+    crs: str | None = ...,
+    frequency: float | None = ...,
+    layback: float | None = ...,
+    heading: str = ...,
+    threads: int | None = ...,
+    progress: Progress = ...,
+) -> list[Contact]: ...
+@overload
+def detect(
+    inputs: InputsLike,
+    output: str | os.PathLike[str],
+    *,
+    min_score: float = ...,
+    model: str | os.PathLike[str] | None = ...,
+    method: str = ...,
+    crs: str | None = ...,
+    frequency: float | None = ...,
+    layback: float | None = ...,
+    heading: str = ...,
+    threads: int | None = ...,
+    progress: Progress = ...,
+) -> Detected: ...
+def detect(
+    inputs: InputsLike,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    min_score: float = 0.5,
+    model: str | os.PathLike[str] | None = None,
+    method: str = "default",
+    crs: str | None = None,
+    frequency: float | None = None,
+    layback: float | None = None,
+    heading: str = "logged",
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Detected | list[Contact]:
+    """List the contacts in raw lines, waterfall pictures and GeoTIFF mosaics, surest first.
+
+    They are written in the format of the output's extension or, with no output, returned in memory.
+    `frequency` is in kilohertz, and `layback` in metres.
+    """
+    search = contact_search(model, method, min_score)
+    opened = open_sidescan(inputs, crs=crs, frequency=frequency, layback=layback)
+    if output is None:
+        return find_contacts(opened, search, threads, progress, heading)
+    check_contact_output(Path(output))
+    check_output(Path(output), [*opened.paths, *([Path(model)] if model else [])])
+    contacts = find_contacts(opened, search, threads, progress, heading)
+    write_contacts(Path(output), contacts, opened.crs)
+    return Detected(Path(output), contacts)

@@ -1,0 +1,1 @@
+"""Objects in side-scan imagery: finding, judging, measuring and merging them."""

@@ -1,0 +1,95 @@
+"""The contact list: one row an object, measured from its best passes and ranked."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from leadline.contacts.echoes import SURE
+from leadline.contacts.merging import evidence, merge
+from leadline.contacts.model import Perceptron
+from leadline.contacts.sightings import Seen, Sighting
+from leadline.model.contacts import Contact
+
+#: No score claims more. Contacts this sure are ranked by size.
+SUREST = 0.99
+#: One pass this sure keeps its score, whatever the others missed.
+_STANDS_ALONE = 0.9
+#: A structure at least this long and wide, in metres, is labelled a wreck.
+_WRECK = 8.0, 2.0
+
+
+def significant_height(depth: float) -> float:
+    """The height from which a contact matters: 1 m in up to 20 m of water, and 5% of the depth beyond.
+
+    >>> significant_height(12.0), significant_height(40.0)
+    (1.0, 2.0)
+    """
+    return max(1.0, 0.05 * depth)
+
+
+def list_contacts(seen: Sequence[Seen], referee: Perceptron | None, least: float) -> list[Contact]:
+    objects = merge(sighting for piece in seen for sighting in piece.sightings)
+    scores = np.array([passes[0].score for passes in objects])
+    if referee and objects:
+        bank = evidence(objects, seen)
+        weighed = np.maximum(referee.activations(bank), scores * (scores >= _STANDS_ALONE))
+        scores = np.where(bank["passes"] + bank["missed"] > 0, weighed, scores)
+    kept = [(passes, min(float(score), SUREST)) for passes, score in zip(objects, scores, strict=True)]
+    kept = [(passes, score) for passes, score in kept if score >= least]
+    kept.sort(key=lambda pair: (-pair[1], -np.prod(pair[0][0].footprint.sides) * (pair[0][0].height or 1)))
+    return [_contact(passes, score) for passes, score in kept]
+
+
+def _contact(passes: list[Sighting], score: float) -> Contact:
+    good = [one for one in passes if one.score >= min(SURE, passes[0].score)]
+    widest = max(good, key=lambda one: one.footprint.sides[0])
+    is_wreck = widest.scaled and all(np.greater_equal(widest.footprint.sides, _WRECK))
+    best = widest if is_wreck else min(good, key=lambda one: one.position_uncertainty / one.score**2)
+    if is_wreck:
+        good = [one for one in good if one.footprint.sides[0] > 0.6 * widest.footprint.sides[0]]
+    weights = np.array([one.score**2 / one.position_uncertainty**2 if best.placed else 1 for one in good])
+    centres = np.array([one.footprint.centre for one in good])
+    centre = np.average(centres, axis=0, weights=weights)
+    length, width = best.footprint.sides
+    # Passes share errors such as a wrong layback, so their number alone earns no smaller figure.
+    scatter = float(np.hypot(*(centres - centre).T).max())
+    uncertainty = float(np.hypot(max(min(one.position_uncertainty for one in good), scatter), 0.2 * length))
+    height, is_minimum = _height([one for one in passes if one.score >= min(SURE, passes[0].score)], is_wreck)
+    depths = [one.depth for one in passes if one.depth is not None]
+    depth = float(np.median(depths)) if depths else None
+    afloat = best.in_water_column and not any(one.casts_shadow for one in good)
+    return Contact(
+        source=best.source,
+        row=best.row,
+        column=best.column,
+        side=best.side,
+        score=score,
+        label="water_column" if afloat else "wreck" if is_wreck else "object",
+        mine_like=_mine_like(length, height) if best.scaled else 0.5,
+        easting=float(centre[0]) if best.placed else None,
+        northing=float(centre[1]) if best.placed else None,
+        position_uncertainty=uncertainty if best.placed else None,
+        length=length if best.scaled else None,
+        width=width if best.scaled else None,
+        height=height,
+        height_is_minimum=is_minimum,
+        depth=depth,
+        # What cannot be shown to be low enough is significant.
+        significant=height is None or is_minimum or height >= significant_height(depth or best.altitude or 0),
+        seen_in=tuple(sorted({one.source for one in passes})),
+        picture=best.picture,
+    )
+
+
+def _height(passes: list[Sighting], is_wreck: bool) -> tuple[float | None, bool]:
+    whole = [one.height for one in passes if one.height and not one.height_is_minimum]
+    proven = max((one.height for one in passes if one.height and one.height_is_minimum), default=0.0)
+    # A mast may show on one pass only. A small object is the same from every side, and its errors are not.
+    measured = float(max(whole) if is_wreck else np.mean(whole)) if whole else 0.0
+    return max(measured, proven) or None, proven > 1.1 * measured
+
+
+def _mine_like(length: float, height: float | None) -> float:
+    """By size alone: mines are about 0.7 to 3 m long and 0.3 to 1.2 m high."""
+    unlike = (np.log(max(length, 0.1) / 1.5) / 0.6) ** 2 + (np.log((height or 0.6) / 0.6) / 0.6) ** 2
+    return float(0.6 * np.exp(-unlike / 2))

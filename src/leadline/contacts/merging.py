@@ -1,0 +1,158 @@
+"""Sightings from all runs and lines, sorted into the objects that they are of."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from leadline.contacts.echoes import LARGE, SURE
+from leadline.contacts.sightings import Seen, Sighting
+from leadline.model.soundings import Array
+
+#: Metres. Beyond this, two passes are not taken for one object however poor the navigation.
+_FARTHEST = 8.0
+#: A pass that shows something like an object this near to it may only be misplaced, and has not missed it.
+_MISPLACED = 15.0
+_SQUARE = 50.0
+
+
+class Neighbourhood:
+    """Finds the numbers of the sightings that were put near a place."""
+
+    def __init__(self) -> None:
+        self._squares: dict[tuple[str, int, int], list[int]] = defaultdict(list)
+
+    def put(self, sighting: Sighting, number: int) -> None:
+        for square in self._under(sighting, 0):
+            self._squares[square].append(number)
+
+    def near(self, sighting: Sighting, within: float) -> list[int]:
+        return sorted({n for square in self._under(sighting, within) for n in self._squares.get(square, ())})
+
+    @staticmethod
+    def _under(sighting: Sighting, margin: float) -> Iterator[tuple[str, int, int]]:
+        reach = sighting.footprint.sides[0] + margin
+        xs, ys = (range(int((v - reach) // _SQUARE), int((v + reach) // _SQUARE) + 1) for v in sighting.footprint.centre)
+        return (("" if sighting.placed else sighting.source, x, y) for x in xs for y in ys)
+
+
+def merge(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
+    """For each object, its sighting on each pass, surest first."""
+    objects: list[list[Sighting]] = []
+    index = Neighbourhood()
+    for sighting in sorted(sightings, key=lambda one: (-one.score, one.source, one.row, one.column, one.side)):
+        fits = [
+            (misfit, number)
+            for number in index.near(sighting, _FARTHEST)
+            if objects[number] and (misfit := min(_misfit(sighting, other) for other in objects[number])) < 1
+        ]
+        number = min(fits)[1] if fits else len(objects)
+        if not fits:
+            objects.append([])
+        _add(objects[number], sighting)
+        index.put(sighting, number)
+        # A whole view of a wreck ties together the parts that other passes saw of it.
+        for _, other in fits:
+            spanned = any(sighting.footprint.gap(part.footprint) < 1 for part in objects[other])
+            if other != number and spanned and sighting.score >= SURE and _is_large(sighting):
+                for part in objects[other]:
+                    _add(objects[number], part)
+                    index.put(part, number)
+                objects[other] = []
+    return [sorted(passes, key=lambda one: -one.score) for passes in objects if passes]
+
+
+def _is_large(sighting: Sighting) -> bool:
+    return sighting.footprint.sides[0] > LARGE
+
+
+def _same_pass(one: Sighting, other: Sighting) -> bool:
+    """A long file can pass a place twice. A second pass is many more pings away than any wreck is long."""
+    return one.source == other.source and (one.side is None or abs(one.row - other.row) < 1500)
+
+
+def _misfit(one: Sighting, other: Sighting) -> float:
+    """Under 1 where they may be one object."""
+    gap = one.footprint.gap(other.footprint)
+    if _same_pass(one, other) and one.side == other.side:
+        # Runs overlap. Within one run, echoes that are still apart are separate objects.
+        return max(gap, 0) / (3 if _is_large(one) or _is_large(other) or one.side is None else 0.01)
+    if not (one.placed and other.placed):
+        return gap / 3 if _same_pass(one, other) and one.in_water_column and other.in_water_column else np.inf
+    allowed = min(1 + float(np.hypot(one.position_uncertainty, other.position_uncertainty)), _FARTHEST)
+    apart = np.hypot(*np.subtract(one.footprint.centre, other.footprint.centre))
+    return float(max(gap / allowed, min(apart / 100, 0.99)))
+
+
+def _add(passes: list[Sighting], sighting: Sighting) -> None:
+    for n, other in enumerate(passes):
+        if _same_pass(sighting, other):
+            best, rest = (sighting, other) if sighting.score > other.score else (other, sighting)
+            if rest.score >= SURE and (_is_large(best) or _is_large(rest)):
+                widest = max(best, rest, key=lambda one: one.footprint.sides[0])
+                tallest = max(best, rest, key=lambda one: one.height or 0)
+                best = replace(
+                    widest,
+                    score=best.score,
+                    footprint=best.footprint | rest.footprint,
+                    height=tallest.height,
+                    height_is_minimum=tallest.height_is_minimum,
+                )
+            passes[n] = best
+            return
+    passes.append(sighting)
+
+
+def evidence(objects: Sequence[list[Sighting]], seen: Sequence[Seen]) -> dict[str, Array]:
+    """What the referee reads of each object: how sure its passes are, how they agree, and how many missed it."""
+    best = [passes[0] for passes in objects]
+    second = [passes[1] if len(passes) > 1 else None for passes in objects]
+    pairs = list(zip(best, second, strict=True))
+
+    def odds(sighting: Sighting | None) -> float:
+        score = np.clip(sighting.score, 1e-3, 1 - 1e-4) if sighting else 1e-3
+        return float(np.log(score / (1 - score)))
+
+    def ratio(one: float | None, other: float | None) -> float:
+        return 3 * abs(float(np.log((one + 0.1) / (other + 0.1)))) if one and other else 0.0
+
+    apart = [np.hypot(*np.subtract(a.footprint.centre, b.footprint.centre)) if b else 0 for a, b in pairs]
+    return {
+        "best": np.array([odds(one) for one in best]),
+        "second": np.array([odds(one) - odds(None) for one in second]),
+        "passes": np.array([len(passes) - 1 for passes in objects]),
+        "missed": _missed(objects, seen),
+        "apart": np.array(apart),
+        "heights differ": np.array([ratio(a.height, b.height) if b else 0 for a, b in pairs]),
+        "lengths differ": np.array([ratio(a.footprint.sides[0], b.footprint.sides[0]) if b else 0 for a, b in pairs]),
+        "length": np.array([one.footprint.sides[0] for one in best]),
+        "height": np.array([one.height or 0 for one in best]),
+        "in the water column": np.array([one.in_water_column * 1.0 for one in best]),
+    }
+
+
+def _missed(objects: Sequence[list[Sighting]], seen: Sequence[Seen]) -> Array:
+    """How many other lines searched each place and showed nothing like it there."""
+    places = np.array([passes[0].footprint.centre if passes[0].placed else (np.nan,) * 2 for passes in objects])
+    searched: list[set[str]] = [set() for _ in objects]
+    for piece in (piece for piece in seen if len(piece.track)):
+        east, north, heading, *limits = piece.track.T
+        reach = piece.track[:, 3:].max()
+        inside = (places > piece.track[:, :2].min(axis=0) - reach) & (places < piece.track[:, :2].max(axis=0) + reach)
+        for n in np.flatnonzero(inside.all(axis=1)):
+            x, y = places[n, 0] - east, places[n, 1] - north
+            ahead, out = x * np.sin(heading) + y * np.cos(heading), x * np.cos(heading) - y * np.sin(heading)
+            within = ((-out > limits[0]) & (-out < limits[1])) | ((out > limits[2]) & (out < limits[3]))
+            if (within & (np.abs(ahead) < 1)).any():
+                searched[n].add(piece.source)
+    index = Neighbourhood()
+    for number, passes in enumerate(objects):
+        index.put(passes[0], number)
+    for passes, lines in zip(objects, searched, strict=True):
+        lines -= {one.source for one in passes}
+        for number in index.near(passes[0], _MISPLACED) if lines else ():
+            (other, *more) = objects[number]
+            if not more and other.score >= SURE and other.footprint.gap(passes[0].footprint) < _MISPLACED:
+                lines.discard(other.source)
+    return np.array([len(lines) for lines in searched])

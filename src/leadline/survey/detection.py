@@ -1,0 +1,82 @@
+"""Searches lines, pictures and mosaics for contacts, a piece at a time."""
+
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from leadline.contacts.model import ContactModel, load_model, shipped_model
+from leadline.contacts.mosaics import MosaicTile
+from leadline.contacts.search import METHODS, Search
+from leadline.contacts.strip import CELL
+from leadline.formats.sidescan.mosaics import Mosaic
+from leadline.model.contacts import Contact
+from leadline.model.errors import InputError, OptionError
+from leadline.model.progress import Progress, silent
+from leadline.survey.sidescan_inputs import SidescanInputs
+from leadline.survey.sidescan_lines import prepared_runs
+from leadline.survey.workers import in_order
+
+#: Of a mosaic's tiles, in cells of the detector, and the most pixels a side that are read for one.
+_TILE, _HALO, _MOST_PIXELS = 1024, 160, 4096
+
+
+def contact_search(
+    model: str | os.PathLike[str] | None = None, method: str = "default", min_score: float = 0.5
+) -> Search:
+    """Check the options. Give each prepared run to the result's `look`, and all that returns to `contacts`."""
+    if method.lower() not in METHODS:
+        raise OptionError(f"there is no contact method called {method!r}; choose from {', '.join(METHODS)}")
+    if not 0 <= min_score <= 1:
+        raise OptionError(f"the least score is {min_score}; give a probability from 0 to 1")
+    return Search(shipped_model() if model is None else _opened(Path(model)), method.lower(), min_score)
+
+
+def _opened(path: Path) -> ContactModel:
+    remedy = "give a file that train_contacts wrote, or leave the model out"
+    try:
+        return load_model(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); {remedy}") from error
+    except (ValueError, LookupError, TypeError, AttributeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path}: is not a contact model of this version; {remedy}") from error
+
+
+def find_contacts(
+    inputs: SidescanInputs,
+    search: Search,
+    threads: int | None = None,
+    progress: Progress = silent,
+    heading: str = "logged",
+) -> list[Contact]:
+    seen = list(prepared_runs([*inputs.lines, *inputs.pictures], search.look, threads, progress, heading))
+    for mosaic in inputs.mosaics:
+        seen += in_order(search.look_at_tile, _tiles(mosaic, progress), threads)
+    pictures = {picture.name: picture for picture in inputs.pictures}
+    return [
+        replace(contact, column=pictures[contact.source].column(contact.side, contact.column), side=None)
+        if contact.source in pictures and contact.side
+        else contact
+        for contact in search.contacts(seen)
+    ]
+
+
+def _tiles(mosaic: Mosaic, progress: Progress) -> Iterator[MosaicTile]:
+    spacing = mosaic.spacing
+    side = max(min(round(_TILE * max(CELL / min(spacing), 0.7)), _MOST_PIXELS), 1)
+    halo = side * _HALO // _TILE
+    cores = [[range(start, min(start + side, size)) for start in range(0, size, side)] for size in mosaic.shape]
+    for number, (rows, columns) in enumerate(product(*cores)):
+        progress("Searching the mosaic", number / len(cores[0]) / len(cores[1]))
+        top, left = max(rows.start - halo, 0), max(columns.start - halo, 0)
+        yield MosaicTile(
+            source=mosaic.name,
+            values=mosaic.read(slice(top, rows.stop + halo), slice(left, columns.stop + halo)),
+            corner=(top, left),
+            core=(rows, columns),
+            spacing=spacing,
+            place=mosaic.place,
+        )
