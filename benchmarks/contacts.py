@@ -78,13 +78,14 @@ def simulated(first, wanted, options, roc):
     scenes = []
     for seed in itertools.count(first):
         scenes.append(search(seed, options, roc))
+        grounds = [thing.ground for scene in scenes for thing, _ in scene[0].objects]
+        rough = np.isin(grounds, ("sand waves", "rock")).mean()
         # Five scenes in a row hold every kind of ground.
-        if len(scenes) % 5 == 0 and sum(len(scene[0].objects) for scene in scenes) >= wanted:
+        if len(scenes) % 5 == 0 and len(grounds) >= wanted and rough >= 1 / 3:
             break
     defaults, longs, objects, areas = zip(*scenes, strict=True)
     total, area = together(defaults), sum(areas)
     count, listed = len(total.objects), len(total.pairs) + total.false
-    rough = sum(thing.ground in ("sand waves", "rock") for thing, _ in total.objects) / count
     print(
         f"\nSimulated, seeds {first} to {seed}: {count:,} objects that count, "
         f"{rough:.0%} of them among sand waves or rock, in {area:.2f} km² of swath."

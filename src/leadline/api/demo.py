@@ -9,6 +9,6 @@ from leadline.model.progress import Progress, silent
 
 
 def demo(output: str | os.PathLike[str] = "demo", *, progress: Progress = silent) -> Processed:
-    """Simulate a harbour survey into the folder `raw` within `output`, and process it into `output`."""
+    """Simulate multibeam and side-scan of a harbour into `raw` within `output`, and process them there."""
     raw = simulate("harbour", Path(output) / "raw", progress=progress)
     return process([*raw.lines, *raw.sidescan_lines], output, progress=progress)
