@@ -21,8 +21,8 @@ Result = TypeVar("Result")
 log = logging.getLogger("leadline")
 
 HEADINGS = ("logged", "course")
-#: A run in hand takes about 200 MB, and one reader cannot feed many more workers than this.
-_MOST_THREADS = 6
+#: A run in hand takes about 300 MB with the detector's work, so more workers would pass 2 GB.
+_MOST_THREADS = 4
 #: Degrees between heading and course that are worth a warning.
 _NOTABLE_CRAB = 10.0
 
