@@ -47,6 +47,10 @@ def test_convert_takes_its_options(xyz, capsys):
         ("grid a.xyz -o b.tif --cell big", 2, "--cell"),
         ("process a.xyz -o b --positive down --threads 0", 2, "threads"),
         ("grid a.xyz -o b.tif --positive down --method magic", 2, "magic"),
+        ("mosaic a.xyz -o b.tif", 1, "a.xyz: not a side-scan file"),
+        ("mosaic a.xyz -o b.tif --heading north", 2, "north"),
+        ("detect a.xyz -o b.csv --min-score 2", 2, "score"),
+        ("process a.xyz -o b --frequency 400000", 2, "kilohertz"),
         ("demo -o a.xyz/b", 1, "a.xyz"),
         ("simulate nowhere -o b", 2, "harbour"),
         ("info a.xyz --crs Mars", 2, "Mars"),
@@ -114,7 +118,7 @@ def test_help_lists_every_command_without_loading_the_heavy_libraries():
     result = subprocess.run(
         [sys.executable, "-X", "importtime", *LEADLINE[1:], "--help"], capture_output=True, text=True
     )
-    for command in ("info", "convert", "clean", "grid", "process", "simulate", "demo"):
+    for command in ("info", "convert", "clean", "grid", "mosaic", "detect", "process", "simulate", "demo"):
         assert f"\n  {command} " in result.stdout
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "typer" in imported and not imported & {"numpy", "numba", "pyarrow", "rich"}

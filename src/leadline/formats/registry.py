@@ -111,12 +111,12 @@ def open_file(
     """
     row = _format_of(path, named and Kind.SOUNDINGS in kinds)
     if row is None or (row.matches is None and row.kind not in kinds):
-        raise UnknownFormatError(
-            f"{path}: not a file of soundings"
-            if Kind.SOUNDINGS in kinds
-            else f"{path}: not a side-scan file; give XTF or JSF"
-            + ", PNG, JPEG or TIFF" * (Kind.PICTURE in kinds)
-        )
+        if Kind.SOUNDINGS in kinds:
+            raise UnknownFormatError(
+                f"{path}: not a file of soundings{' or side-scan' * (Kind.LINE in kinds)}"
+            )
+        read = "XTF, JSF, PNG, JPEG or TIFF" if Kind.PICTURE in kinds else "XTF or JSF"
+        raise UnknownFormatError(f"{path}: not a side-scan file; give {read}")
     if row.kind not in kinds:
         raise row.kind.not_wanted(path)
     reader = _load(row.reader)

@@ -66,7 +66,7 @@ def _maps(depth_file: Path, places: Sequence[DoubtfulPlace], evidence: Evidence)
         "frame": frame,
         "picture_cell": cell,
         "enlarged": filled.sum() > measured,
-        "markers": frame.markers(places),
+        "markers": frame.markers(dict(enumerate(places, start=1))),
         "depth_scale": depth_scale,
         "uncertainty_scale": uncertainty_scale,
         "relief": pictures.data_address(pictures.shaded(depth_scale.paint(depth), light), filled),

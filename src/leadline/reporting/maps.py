@@ -1,7 +1,7 @@
 """The frame that every map of the report shares, and what is drawn in it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -53,11 +53,11 @@ class MapFrame:
     def place(self, easting: float, northing: float) -> tuple[float, float]:
         return (easting - self._west) * self.scale, (self._north - northing) * self.scale
 
-    def markers(self, places: Sequence[DoubtfulPlace | Contact]) -> list[Marker]:
-        """For those that lie in the frame, numbered by their rank among all."""
+    def markers(self, places: Mapping[int, DoubtfulPlace | Contact]) -> list[Marker]:
+        """For those that lie in the frame, by their numbers."""
         spots = {
             number: self.place(place.easting, place.northing)
-            for number, place in enumerate(places, start=1)
+            for number, place in places.items()
             if place.easting is not None and place.northing is not None
         }
         taken, markers = list(spots.values()), []

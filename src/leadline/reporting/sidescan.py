@@ -1,6 +1,6 @@
 """The report's mosaic, coverage and contact sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,29 +22,36 @@ _LABELS = {"object": "Object", "wreck": "Wreck or structure", "water_column": "I
 
 
 def sidescan_part(record: SurveyRecord, contacts: Sequence[Contact], mosaic_file: Path) -> Part:
-    rows = contact_rows(contacts[:_MOST_LISTED], record.crs)
-    for row, contact in zip(rows, contacts, strict=False):
-        picture = png(contact) if row["rank"] <= _MOST_CARDS else None
-        row.update(
+    rows = contact_rows(contacts, record.crs)
+    # Where there is not room for all, a surer contact gives way to a significant one.
+    by_need = sorted(range(len(rows)), key=lambda index: not contacts[index].significant)
+    cards, listed = sorted(by_need[:_MOST_CARDS]), sorted(by_need[_MOST_CARDS:_MOST_LISTED])
+    for index in cards + listed:
+        contact = contacts[index]
+        picture = png(contact) if index in cards else None
+        rows[index].update(
             picture=picture and pictures.png_address(picture),
             title=_LABELS.get(contact.label, contact.label),
             seen_in=contact.seen_in,
         )
+    marked = {index + 1: contacts[index] for index in cards}
     return {
-        "cards": rows[:_MOST_CARDS],
-        "listed": rows[_MOST_CARDS:],
-        "imagery": _maps(mosaic_file, contacts[:_MOST_CARDS]) if record.mosaic else None,
+        "cards": {index + 1: rows[index] for index in cards},
+        "listed": [rows[index] for index in listed],
+        "imagery": _maps(mosaic_file, marked) if record.mosaic else None,
     }
 
 
-def _maps(mosaic_file: Path, contacts: Sequence[Contact]) -> dict[str, Any]:
+def _maps(mosaic_file: Path, contacts: Mapping[int, Contact]) -> dict[str, Any]:
     box, cell, grey, coverage = read_mosaic_overview(mosaic_file, LONGEST_PICTURE)
     imaged = np.count_nonzero(grey)
     if pictures.too_sparse(grey > 0):
         layers = [pictures.enlarged(np.where(grey > 0, layer, np.nan)) for layer in (grey, coverage)]
         grey, coverage = np.nan_to_num(layers).astype("u1")
     frame = MapFrame(box)
-    greys = [(level,) * 3 for level in range(1, 256)]
+    # Averaging takes the speckle out of an overview, and most of its contrast with it.
+    white = max(float(np.quantile(grey[grey > 0][::7], 0.998)), 190) if imaged else 255
+    greys = [(min(round(255 * level / white), 255),) * 3 for level in range(1, 256)]
     return {
         "frame": frame,
         "cell": cell,

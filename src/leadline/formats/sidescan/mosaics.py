@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from leadline.formats.crs import METRES_A_DEGREE, reference, transformed
+from leadline.formats.mosaic_tiff import PRODUCT
 from leadline.formats.sidescan.palettes import brightness
 from leadline.formats.sidescan.pictures import Picture
 from leadline.formats.sidescan.source import Imagery
@@ -84,7 +85,7 @@ class Mosaic(Imagery):
         return float(x), float(y)
 
     def by_leadline(self) -> bool:
-        return str(self._tags.get("TIFFTAG_SOFTWARE")).startswith("Leadline")
+        return bool(self._tags.get("PRODUCT") == PRODUCT)
 
     @property
     def spacing(self) -> tuple[float, float]:
