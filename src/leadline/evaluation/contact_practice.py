@@ -98,9 +98,8 @@ def _target(random: Random, reach: float) -> tuple[float, Builder]:
     _, least, most = TARGETS[build]
     if least == 1 and happens(random, 0.15):
         return between(random, 0.05, 1), build
-    return 1.05 * least * (min(most, (reach / 5) ** 3) / least) ** (
-        random.random() ** (3 if least == 1 else 1)
-    ), build
+    span, skew = min(most, (reach / 5) ** 3) / least, 3 if least == 1 else 1
+    return 1.05 * least * span ** (random.random() ** skew), build
 
 
 def _plant(
