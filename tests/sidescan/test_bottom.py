@@ -34,6 +34,12 @@ def test_surface_return_and_the_chop_after_it_are_passed_over(depth, altitude):
     assert error(with_values(waterfall, sensor_depth=depth, altitude=altitude)) < 3 * SAMPLE
 
 
+def test_samples_in_decibels():
+    waterfall = line(altitude=ALTITUDE)
+    port, starboard = (20 * np.log10(1000 * side + 1) for side in (waterfall.port, waterfall.starboard))
+    assert error(with_values(waterfall, port=port, starboard=starboard)) < 3 * SAMPLE
+
+
 def test_fish_and_a_wreck_under_the_track_stay_in_the_water_column():
     waterfall = line()
     for side in waterfall.port, waterfall.starboard:

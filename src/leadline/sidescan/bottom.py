@@ -97,6 +97,7 @@ class _Levels:
         least = 0.7 * some.min(initial=some.max(), where=some > 0)
         logs = np.log(means + (0.01 * means.mean(axis=1, keepdims=True) + least + np.float32(1e-30)))
         logs -= logs.mean(axis=1, keepdims=True)
+        logs *= np.float32(_compression(some))
         self.blocks, self.bins = logs.shape
         self._speckle = np.median(np.abs(np.diff(logs[:: 1 + self.blocks // 32], axis=1)))
         near = logs[:, : max(2, self.bins // 32)].mean(axis=0)
@@ -147,6 +148,14 @@ class _Levels:
         beyond = self._mean(edge + 2 * _EDGE, edge + 2 * _EDGE + _STAYS, rows)
         darker_water = beyond - self._mean(0 * edge, edge, rows)
         return np.asarray(np.minimum(np.maximum(*steps), darker_water))
+
+
+def _compression(pings: Array) -> float:
+    """How much a sonar that logs decibels has squeezed its contrast, judged by how little speckle is left."""
+    one, other = pings[:, _EDGE:], pings[:, :-_EDGE]
+    heard = (one > 0) & (other > 0)
+    spread = np.mean(np.abs(one - other)[heard] / (one + other)[heard]) if heard.any() else 1.0
+    return float(np.clip(0.17 / max(spread, 1e-3), 1, 5))
 
 
 @kernel
