@@ -10,6 +10,8 @@ _GSF_HEADER = re.compile(rb"GSF-v(\d\d)\.\d\d")
 _KMALL_DATAGRAM = re.compile(rb"\x00#(?:IIP|IOP|SVP|SVT|SPO|SKM|SCL|CPO|MRZ|MWC)")
 # A length under 16 MB at either end of its four bytes, then STX and a type.
 _ALL_DATAGRAM = re.compile(rb"(?=(?:...\x00|\x00...)\x02[\x30-\x7a].{10})", re.DOTALL)
+#: They follow a datagram's length, which can be any format's first bytes.
+_KONGSBERG_MARKS = b"\x02", b"#"
 
 
 def gsf_version(head: bytes) -> int | None:
@@ -46,12 +48,14 @@ def is_kmall(head: bytes) -> bool:
 
 def is_xtf(head: bytes) -> bool:
     """Its first byte is also JSON's, but no text has a small number where XTF counts its channels."""
-    return head[:1] == b"\x7b" and len(head) >= 256 and head[165] == head[167] == head[169] == 0
+    counts = len(head) >= 256 and head[165] == head[167] == head[169] == 0
+    return head[:1] == b"\x7b" and counts and head[4:5] not in _KONGSBERG_MARKS
 
 
 def is_jsf(head: bytes) -> bool:
     end = 16 + int.from_bytes(head[12:16], "little")
-    return head[:2] == b"\x01\x16" and end < 1 << 24 and head[end : end + 2] in (b"\x01\x16", b"")
+    leads_on = end < 1 << 24 and head[end : end + 2] in (b"\x01\x16", b"")
+    return head[:2] == b"\x01\x16" and leads_on and head[4:5] not in _KONGSBERG_MARKS
 
 
 def is_png(head: bytes) -> bool:

@@ -109,6 +109,9 @@ class XtfLine(RawLine):
             )
         return tuple(notes)
 
+    def holds_multibeam(self) -> bool:
+        return bool(self._header["bathymetry_channels"][0])
+
     def _records(self, damage: Damage) -> Iterator[Records]:
         return read_records(self.path, Framing.XTF, damage, offset=self._header_bytes)
 

@@ -69,7 +69,8 @@ class MapFrame:
                 for away in (25, 45)
                 for turn in (1, 7, 3, 5, 0, 2, 6, 4)
             ]
-            label = max(choices, key=lambda at: min(_LABEL_SIZE, *(math.dist(at, other) for other in taken)))
+            room = np.hypot(*(np.array(choices)[:, None] - taken).T).min(axis=0).clip(max=_LABEL_SIZE)
+            label = choices[room.argmax()]
             taken.append(label)
             markers.append(Marker(number, *(round(value, 1) for value in (x, y, *label))))
         return markers

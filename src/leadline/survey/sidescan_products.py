@@ -7,9 +7,11 @@ from leadline.contacts.search import Search
 from leadline.contacts.sightings import Seen
 from leadline.formats.contact_writers import write_contacts
 from leadline.model.contacts import Contact
+from leadline.model.errors import InputError
 from leadline.model.progress import Progress
 from leadline.sidescan.prepared import PreparedRun
 from leadline.survey import folder
+from leadline.survey.input_files import pass_over
 from leadline.survey.mosaic import Mosaic, MosaicSummary
 from leadline.survey.sidescan_inputs import SidescanInputs
 from leadline.survey.sidescan_lines import LineSummary, prepared_runs
@@ -33,6 +35,12 @@ def write_products(
     threads: int,
     progress: Progress,
 ) -> SidescanProducts:
+    pass_over(
+        InputError(f"the multibeam in {line.name}: only side-scan is read from XTF; export GSF to grid it")
+        for line in inputs.lines
+        if line.holds_multibeam()
+    )
+
     def work(run: PreparedRun) -> Seen:
         blend.add(run)
         return search.look(run)

@@ -50,7 +50,7 @@ def samples():
 def check(path, crs):
     inputs = open_sidescan(path, crs=crs)
     for source in (*inputs.lines, *inputs.pictures):
-        pings = 0
+        pings = source.layout.along.start if source in inputs.pictures else 0
         for block in source.blocks():
             assert block.ping.tolist() == list(range(pings, pings + len(block)))
             assert all(

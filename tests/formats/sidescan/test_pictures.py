@@ -31,7 +31,7 @@ def opened(path):
 
 def brightest(picture, block, side):
     row, sample = np.unravel_index(getattr(block, side).argmax(), getattr(block, side).shape)
-    return block.ping[row], picture.column(side, sample)
+    return picture.pixel(side, block.ping[row], sample)
 
 
 RAINBOW = [
@@ -53,6 +53,7 @@ PALETTES = {
         levels, (0, 0, 0), (255, 0, 0), (255, 255, 0), (255, 255, 255)
     ).quantize(),
     "rainbow": lambda levels: painted(levels, *RAINBOW),
+    "viridis": lambda levels: painted(levels, (68, 1, 84), (33, 145, 140), (253, 231, 37)),
     "negative": lambda levels: painted(levels, (255, 255, 255), (0, 0, 0)).convert("RGBA"),
 }
 
@@ -75,6 +76,31 @@ def test_a_picture_of_one_side(tmp_path, caplog, side, columns, mark):
     picture, block = opened(tmp_path / "a.png")
     assert len(block.sides()) == 1 and brightest(picture, block, side) == mark
     assert f"the {side} side alone" in caplog.text
+
+
+@pytest.mark.parametrize("margin", [0, 0.9])
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_screenshot_with_margins_either_way_round(tmp_path, margin, turned):
+    levels = np.pad(waterfall(), ((9, 3), (60, 4)), constant_values=margin)
+    PALETTES["grey"](levels.T if turned else levels).save(tmp_path / "a.png")
+    picture, block = opened(tmp_path / "a.png")
+    assert block.port.shape == block.starboard.shape == (48, 100)
+    marks = [(row + 9, column + 60)[:: -1 if turned else 1] for row, column in MARKS]
+    assert [brightest(picture, block, side) for side in ("port", "starboard")] == marks
+
+
+def test_a_track_off_the_middle_is_found(tmp_path):
+    PALETTES["grey"](np.hstack([waterfall()[:, :50], waterfall()])[:, 25:180]).save(tmp_path / "a.png")
+    picture, block = opened(tmp_path / "a.png")
+    assert picture.pixel("port", 0, 0)[1] == pytest.approx(125, abs=2)
+    assert brightest(picture, block, "port") == (7, 45)
+
+
+def test_with_no_water_column_both_ways_are_searched(tmp_path, caplog):
+    PALETTES["grey"](waterfall()[:, :80]).save(tmp_path / "a.png")
+    picture, block = opened(tmp_path / "a.png")
+    assert [brightest(picture, block, side) for side in ("port", "starboard")] == [MARKS[0]] * 2
+    assert "no water column" in caplog.text
 
 
 def test_real_amber_frames_have_two_sides_and_dark_shadows(shared_data, caplog):

@@ -8,6 +8,7 @@ from leadline.model.soundings import Array
 
 #: Colours are looked up to this many levels of red, green and blue.
 _STEP = 8
+_LUMA = np.array([0.299, 0.587, 0.114], "f4")
 
 
 def brightness(red: Array, green: Array, blue: Array) -> Array:
@@ -23,6 +24,10 @@ def strength(pixels: Array) -> Array:
         levels, distances = _rainbow()
         if np.median(distances[*(some // _STEP).T]) < 40:
             return np.asarray(levels[*np.moveaxis(pixels // _STEP, 2, 0)])
+    lightness = some @ _LUMA
+    darkest = some[lightness <= np.quantile(lightness, 0.01)].mean(axis=0)
+    if darkest[2] > darkest[1] + 50:  # Viridis and its kin rise evenly in lightness from a deep blue.
+        return np.asarray((pixels @ _LUMA - np.float32(0.97 * darkest @ _LUMA)).clip(0))
     return brightness(*np.moveaxis(pixels, 2, 0))
 
 

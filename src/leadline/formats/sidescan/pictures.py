@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from leadline.formats.sidescan.palettes import strength
+from leadline.formats.sidescan.picture_layout import find_layout
 from leadline.formats.sidescan.source import Imagery
 from leadline.formats.sidescan.traces import NO_TIME
 from leadline.model.errors import InputError
@@ -36,7 +37,7 @@ def read_brightness(path: Path) -> Array:
 
 
 class Picture(Imagery):
-    """Pings are rows. There is no scale and no navigation."""
+    """Pings are rows, or columns. There is no scale and no navigation."""
 
     format = "picture"
 
@@ -46,11 +47,7 @@ class Picture(Imagery):
         self.shape: tuple[int, int] = (len(values), values.shape[1])
         if min(self.shape) < _SMALLEST:
             raise InputError(f"{path}: the picture is too small to search; give a whole waterfall")
-        self._white = 255.0 if 1 < values.max() <= 255 else float(values.max())
-        profile = np.median(values[:: len(values) // 512 + 1], axis=0)
-        self._negative = _is_negative(profile / (self._white or 1))
-        #: "port" or "starboard" where the track runs down an edge, and None where it runs down the middle.
-        self.only_side = _only_side(self._white - profile if self._negative else profile)
+        self.layout = find_layout(values)
 
     def native_crs(self) -> None:
         return None
@@ -59,34 +56,54 @@ class Picture(Imagery):
         return None
 
     def assumptions(self) -> tuple[str, ...]:
-        notes = []
-        if self._negative:
-            notes.append("its water column is white, so dark was taken as echo and light as shadow")
-        if self.only_side:
-            notes.append(
-                f"its water column is at an edge, so it was taken as the {self.only_side} side alone"
-            )
-        return tuple(notes)
+        layout = self.layout
+        notes = {
+            "its water column is white, so dark was taken as echo and light as shadow": layout.white,
+            "its water column runs from left to right, so its columns were taken as pings": layout.turned,
+            "its water column is at an edge, so it was taken as the port side alone": layout.starboard
+            is None,
+            "its water column is at an edge, so it was taken as the starboard side alone": layout.port
+            is None,
+            "it shows no water column, so shadows were sought both to left and to right": layout.unknown,
+        }
+        return tuple(note for note, holds in notes.items() if holds)
+
+    def pixel(self, side: str, ping: int, sample: int) -> tuple[int, int]:
+        """The row and column in the picture."""
+        layout = self.layout
+        across = (layout.port or 0) - sample if side == "port" else (layout.starboard or 0) + sample
+        across = min(max(across, layout.across[0]), layout.across[-1])
+        return (across, ping) if layout.turned else (ping, across)
 
     def column(self, side: str, sample: int) -> int:
-        """Of the picture. With an odd number, both sides begin on the middle one."""
-        width = self.shape[1]
-        port, starboard = (width - 1, 0) if self.only_side else ((width - 1) // 2, width // 2)
-        return port - sample if side == "port" else starboard + sample
+        return self.pixel(side, 0, sample)[not self.layout.turned]
+
+    def _sides(self, rows: Array) -> list[Array | None]:
+        """Near to far, and of one width: the shorter is silent beyond the picture's edge."""
+        layout, across = self.layout, self.layout.across
+        rows = layout.white - rows if layout.white else rows
+        sides = [
+            None if layout.port is None else rows[:, across.start : layout.port + 1][:, ::-1],
+            None if layout.starboard is None else rows[:, layout.starboard : across.stop],
+        ]
+        width = max(side.shape[1] for side in sides if side is not None)
+        return [
+            None if side is None else np.pad(side, ((0, 0), (0, width - side.shape[1]))) for side in sides
+        ]
 
     def blocks(self) -> Iterator[Waterfall]:
-        values = read_brightness(self.path)
-        step = max(_BLOCK_PIXELS // self.shape[1], 1)
-        for first in range(0, len(values), step):
-            rows = values[first : first + step]
-            rows = self._white - rows if self._negative else rows
-            unknown = np.full(len(rows), np.nan)
-            self.share_read = (first + len(rows)) / len(values)
+        values, along = read_brightness(self.path), self.layout.along
+        values = values.T if self.layout.turned else values
+        step = max(_BLOCK_PIXELS // values.shape[1], 1)
+        for first in along[::step]:
+            rows = np.ascontiguousarray(values[first : min(first + step, along.stop)])
+            (port, starboard), unknown = self._sides(rows), np.full(len(rows), np.nan)
+            self.share_read = (first + len(rows)) / along.stop
             yield Waterfall(
                 source=self.name,
                 ping=np.arange(first, first + len(rows)),
-                port=None if self.only_side == "starboard" else rows[:, self.column("port", 0) :: -1].copy(),
-                starboard=None if self.only_side == "port" else rows[:, self.column("starboard", 0) :].copy(),
+                port=port,
+                starboard=starboard,
                 slant_range=unknown,
                 time=np.full(len(rows), NO_TIME),
                 easting=unknown,
@@ -96,31 +113,3 @@ class Picture(Imagery):
                 altitude=unknown,
                 sensor_depth=unknown,
             )
-
-
-def _middle(profile: Array) -> Array:
-    reach = max(len(profile) // 25, 1)
-    return profile[len(profile) // 2 - reach : len(profile) // 2 + reach]
-
-
-def _is_negative(profile: Array) -> bool:
-    """As on a paper record. `profile` has the usual level of each column, from 0 to 1."""
-    water, seabed = np.median(_middle(profile)), np.median(profile)
-    return bool(water > 0.85 and seabed > 0.35 and 1 - water < (1 - seabed) / 3)
-
-
-def _only_side(profile: Array) -> str | None:
-    """Far range fades slowly, but a water column ends in a step."""
-    reach, seabed = max(len(profile) // 25, 2), np.median(profile)
-    if _middle(profile).min() < 0.5 * seabed:
-        return None
-    sides = []
-    for side, outward in ("starboard", profile), ("port", profile[::-1]):
-        # The first columns may hold the outgoing pulse, or a border.
-        first = reach // 2
-        edge = first + int(np.argmax(outward[first:] > 0.6 * seabed))
-        if edge >= reach and np.median(outward[edge:][:reach]) > 2.5 * np.median(
-            outward[edge - reach : edge]
-        ):
-            sides.append(side)
-    return sides[0] if len(sides) == 1 else None

@@ -38,6 +38,10 @@ class Line(Imagery):
         self.frequency: float | None = None
         self.layback: float | None = None
 
+    def holds_multibeam(self) -> bool:
+        """Whether the file has soundings too, which are not read."""
+        return False
+
     @abstractmethod
     def _as_logged(self) -> Iterator[Waterfall]:
         """Each block in the CRS that it names, which may be geographic."""
