@@ -93,6 +93,7 @@ def test_a_line_with_no_navigation_gives_contacts_and_no_mosaic(tmp_path):
 def test_noise_gives_no_mosaic_and_says_why(tmp_path):
     result = leadline.process(noise(line()), tmp_path / "a")
     assert result.mosaic is None and "the bottom was not found" in result.report.read_text("utf-8")
+    assert "600 pings show no bottom" in str(result)
 
 
 def test_a_picture_is_no_survey(tmp_path):

@@ -101,7 +101,8 @@ def test_the_finest_frequency_that_loses_no_seabed_is_read(read, caplog, packets
     assert "100 kHz to 100 m was used, not 400 kHz to 50 m; --frequency" in caplog.text
 
 
-def test_a_frequency_can_be_chosen(read):
+def test_a_frequency_can_be_chosen(read, caplog):
+    assert read(*two_frequencies(50), frequency=900).frequency == 400e3 and "has no 900 kHz" in caplog.text
     assert read(*two_frequencies(50), frequency=410).port[0, 0] == 3
     assert read(*two_frequencies(50, (0, 0)), frequency=2).port[0, 0] == 3
     with pytest.raises(OptionError, match="does not name"):

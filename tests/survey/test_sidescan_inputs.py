@@ -11,14 +11,14 @@ from tests.formats import sidescan_files as files
 from tests.formats import sonar_files
 
 
-def line(folder, kind="xtf"):
+def line(folder, kind="xtf", pings=12):
     folder.mkdir(exist_ok=True)
-    start, pings = files.line(kind)
+    start, pings = files.line(kind, pings)
     return files.write(folder, kind, [start, *pings])
 
 
 def test_lines_are_known_by_content_named_apart_and_sorted(tmp_path):
-    paths = [line(tmp_path / "b"), line(tmp_path / "a"), line(tmp_path / "c", "jsf")]
+    paths = [line(tmp_path / "b"), line(tmp_path / "a", pings=9), line(tmp_path / "c", "jsf")]
     paths[2] = paths[2].rename(tmp_path / "c/0001.dat")
     for order in paths, paths[::-1], tmp_path:
         lines = open_sidescan(order).lines
@@ -28,6 +28,12 @@ def test_lines_are_known_by_content_named_apart_and_sorted(tmp_path):
             ("b/line.xtf", "xtf"),
         ]
         assert next(lines[1].blocks()).source == "a/line.xtf"
+
+
+def test_a_copy_is_passed_over_and_a_likely_one_is_named(tmp_path, caplog):
+    line(tmp_path), line(tmp_path / "backup"), line(tmp_path / "cut", pings=5)
+    assert [each.path.parent for each in open_sidescan(tmp_path).lines] == [tmp_path / "cut", tmp_path]
+    assert "line.xtf: a copy of" in caplog.text and "coverage counts it twice" in caplog.text
 
 
 def test_pictures_in_a_folder_of_lines_are_passed_over_unless_named(tmp_path, caplog):

@@ -54,6 +54,8 @@ class Processed:
     mosaic: MosaicSummary | None
     #: Surest first.
     contacts: list[Contact] | None = field(repr=False)
+    #: Of the side-scan.
+    pings_with_no_bottom: int = 0
 
     @property
     def report(self) -> Path:
@@ -64,6 +66,8 @@ class Processed:
         if self.contacts is not None:
             rows.append(f"Mosaic: {self.mosaic or 'none, since no line could be mapped'}")
             rows.append(f"Contacts: {ContactCounts.of(self.contacts)}")
+            if self.pings_with_no_bottom:
+                rows[-1] += f"; {self.pings_with_no_bottom:,} pings show no bottom, and are not cleared"
         return "\n".join([*rows, f"Report: {self.report}"])
 
 
@@ -124,7 +128,8 @@ def process(
             record = replace(record, files=folder.files_of(staged))
             write_report(staged / folder.REPORT, record, *parts)
             write_record(staged / folder.RECORD, record)
-    return Processed(output, record.counts, record.grid, record.mosaic, contacts)
+    no_bottom = sum(line.no_bottom for line in record.sidescan_lines)
+    return Processed(output, record.counts, record.grid, record.mosaic, contacts, no_bottom)
 
 
 def _depths(

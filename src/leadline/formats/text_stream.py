@@ -68,8 +68,8 @@ def pieces(path: Path, size: int) -> Generator[tuple[bytes, float]]:
 
 def unknown_format(path: Path) -> UnknownFormatError:
     return UnknownFormatError(
-        f"{path}: not a format that Leadline reads (GSF, .all, .kmall, XYZ, CSV, LAS, LAZ, Parquet); "
-        "export GSF or text from the program that wrote it"
+        f"{path}: not a format that Leadline reads (GSF, .all, .kmall, XYZ, CSV, LAS, LAZ, Parquet; "
+        "XTF and JSF for side-scan); export GSF, XTF or text from the program that wrote it"
     )
 
 

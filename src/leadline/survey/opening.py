@@ -1,5 +1,6 @@
 """From what a user gives to opened inputs with unique names and one CRS, whatever the sensor."""
 
+import filecmp
 import logging
 import os
 from collections import Counter, defaultdict
@@ -11,6 +12,7 @@ from pathlib import Path
 from leadline.formats.crs import LOCAL, far_outside, in_metres, reference, title, working_crs
 from leadline.formats.memory import MemorySource
 from leadline.formats.registry import Kind, open_file
+from leadline.formats.sidescan.raw_line import RawLine
 from leadline.formats.sidescan.source import Imagery, Line, MemoryLine
 from leadline.formats.source import EmptyInputError, InputFile, Positive, Source, no_soundings
 from leadline.model.errors import InputError, OptionError
@@ -149,7 +151,27 @@ class _Opener:
                 lambda source: isinstance(source, Source) and not source.native_crs(),
                 "it states no CRS, unlike the others; --crs would add it",
             )
+        self._drop_copies()
         return self._sources
+
+    def _drop_copies(self) -> None:
+        """A line given twice would pass for a second look. Only an exact copy is sure to add nothing."""
+        firsts: dict[object, RawLine] = {}
+        lines = [source for source in self._sources if isinstance(source, RawLine) and source.beginning()]
+        for line in sorted(lines, key=lambda line: (len(line.path.parts), line.path)):
+            first = firsts.setdefault(line.beginning(), line)
+            if first is line:
+                continue
+            with reading(line.path):
+                exact = filecmp.cmp(first.path, line.path, shallow=False)
+            if exact:
+                self._sources.remove(line)
+                self.passed.append(InputError(f"{line.path}: a copy of {first.path}"))
+            else:
+                logging.getLogger("leadline").warning(
+                    f"{line.path}: starts when and where {first.path} does; if it is the same line, "
+                    "give only one, or coverage counts it twice"
+                )
 
     def _drop(self, stray: Callable[[InputFile], bool], cause: str) -> None:
         strays = [source for source in self._found if source in self._sources and stray(source)]
@@ -212,7 +234,7 @@ def _tell_assumptions(sources: list[InputFile], working: str | None) -> None:
             notes.append(f"far outside {working}, where lengths are distorted; process apart or give --crs")
         if position and not native and isinstance(source, Imagery) and source.assumed_crs != LOCAL:
             notes.append(
-                "states no CRS, unlike the others, so it is not mapped; process it apart or give --crs"
+                "states no CRS, unlike the others, so its navigation is unused; give --crs or run it apart"
                 if working
                 else "positions are metres in a system that the file does not name; --crs names it"
             )

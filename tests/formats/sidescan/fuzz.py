@@ -4,22 +4,16 @@ Set NUMBA_BOUNDSCHECK=1 and an empty NUMBA_CACHE_DIR to catch reads out of bound
 """
 
 import io
-import logging
 import sys
-import tempfile
-import warnings
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from rasterio.io import MemoryFile
 from rasterio.transform import Affine
 
-from leadline.formats.sonar import records
-from leadline.model.errors import InputError
 from leadline.survey.sidescan_inputs import open_sidescan
 from tests.formats import sidescan_files as files
-from tests.formats.sonar.fuzz import spoilt
+from tests.formats.sonar.fuzz import fuzz
 
 
 def samples():
@@ -47,8 +41,8 @@ def samples():
         yield "tif", memory.read()
 
 
-def check(path, crs):
-    inputs = open_sidescan(path, crs=crs)
+def check(folder, kind, contents, rare):
+    inputs = open_sidescan(files.write(folder, kind, [contents]), crs="EPSG:32631" if rare else None)
     for source in (*inputs.lines, *inputs.pictures):
         pings = source.layout.along.start if source in inputs.pictures else 0
         for block in source.blocks():
@@ -68,27 +62,8 @@ def check(path, crs):
         assert not np.isinf(mosaic.read(slice(0, 100), slice(0, 100))).any() and 0 < mosaic.cell < np.inf
 
 
-def main(rounds, *paths):
-    logging.disable()
-    warnings.simplefilter("error", RuntimeWarning)
-    originals = [(Path(path).suffix[1:], Path(path).read_bytes()) for path in paths] or samples()
-    with tempfile.TemporaryDirectory() as folder:
-        for kind, original in originals:
-            refused = 0
-            for seed in range(int(rounds)):
-                random = np.random.default_rng(seed)
-                records.PIECE_BYTES = len(original) // random.choice([1, 1, 7]) + 500
-                try:
-                    path = files.write(Path(folder), kind, [spoilt(original, random)])
-                    check(path, "EPSG:32631" if seed % 5 == 0 else None)
-                except InputError:
-                    refused += 1
-                except Exception as error:
-                    error.add_note(f"{kind} of {len(original)} bytes, seed {seed}")
-                    raise
-            # Damage to XTF's header loses the layout of every ping, and pictures have no place to resume.
-            assert refused <= int(rounds) * {"xtf": 0.5, "jsf": 0.1}.get(kind, 1), (kind, refused)
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    # Damage to XTF's header loses the layout of every ping, and pictures have no place to resume.
+    fuzz(
+        samples, check, {"xtf": 0.5} | dict.fromkeys(["png", "jpg", "jpeg", "tif", "tiff"], 1), *sys.argv[1:]
+    )

@@ -65,7 +65,8 @@ def spoilt(contents, random):
     return bytes(data)
 
 
-def check(folder, kind, contents, crs):
+def check(folder, kind, contents, rare):
+    crs = "EPSG:4326" if rare else "EPSG:3857"
     source = files.source_of(folder, kind, [contents])
     source.position()
     blocks = list(source.blocks(crs))
@@ -82,7 +83,8 @@ def check(folder, kind, contents, crs):
         assert (folder / "copy.gsf").stat().st_size >= len(contents)
 
 
-def main(rounds, *paths):
+def fuzz(samples, check, most_refused, rounds, *paths):
+    """`most_refused` gives the share of each kind of file that may be refused, if not a tenth."""
     logging.disable()
     warnings.simplefilter("error", RuntimeWarning)
     originals = [(Path(path).suffix[1:], Path(path).read_bytes()) for path in paths] or samples()
@@ -93,19 +95,14 @@ def main(rounds, *paths):
                 random = np.random.default_rng(seed)
                 records.PIECE_BYTES = len(original) // random.choice([1, 1, 7]) + 500
                 try:
-                    check(
-                        Path(folder),
-                        kind,
-                        spoilt(original, random),
-                        ["EPSG:3857", "EPSG:4326"][seed % 5 == 0],
-                    )
+                    check(Path(folder), kind, spoilt(original, random), rare=seed % 5 == 0)
                 except InputError:
                     refused += 1
                 except Exception as error:
                     error.add_note(f"{kind} of {len(original)} bytes, seed {seed}")
                     raise
-            assert refused <= int(rounds) / 10
+            assert refused <= int(rounds) * most_refused.get(kind, 0.1), kind
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    fuzz(samples, check, {}, *sys.argv[1:])

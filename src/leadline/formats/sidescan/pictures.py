@@ -75,9 +75,6 @@ class Picture(Imagery):
         across = min(max(across, layout.across[0]), layout.across[-1])
         return (across, ping) if layout.turned else (ping, across)
 
-    def column(self, side: str, sample: int) -> int:
-        return self.pixel(side, 0, sample)[not self.layout.turned]
-
     def _sides(self, rows: Array) -> list[Array | None]:
         """Near to far, and of one width: the shorter is silent beyond the picture's edge."""
         layout, across = self.layout, self.layout.across

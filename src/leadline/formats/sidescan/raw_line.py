@@ -143,7 +143,17 @@ class RawLine(Line):
     def position(self) -> tuple[float, float] | None:
         return middle_fix(self._outline[1]["x"], self._outline[1]["y"])
 
+    def beginning(self) -> tuple[object, ...] | None:
+        """When and where it starts, roughly, and what it looks at: the same for a line and its export."""
+        fixes = self._outline[1]
+        if not len(fixes) or np.isnat(fixes["time"][0]):
+            return None
+        place = (round(float(fixes[axis][0]), 3 if self._in_degrees else -2) for axis in "xy")
+        return fixes["time"][0].astype("M8[s]"), *place, self.band.sides
+
     def assumptions(self) -> tuple[str, ...]:
+        if self.frequency and not 0.75 < (self.band.frequency or self.frequency) / self.frequency < 1.33:
+            return (f"has no {self.frequency / 1000:g} kHz, so {self.band} was used",)
         others = [str(band) for band in self.bands if band != self.band and self.frequency is None]
         return (f"{self.band} was used, not {' or '.join(others)}; --frequency chooses",) if others else ()
 
