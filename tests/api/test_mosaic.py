@@ -157,6 +157,8 @@ def test_noise_is_never_drawn(output, caplog):
 def test_refusals(output):
     with pytest.raises(InputError, match="no usable navigation"):
         mosaic(with_values(line(), easting=np.nan, northing=np.nan), output)
+    with pytest.raises(InputError, match="too short"):
+        mosaic(line(2), output)
     with pytest.raises(OutputError, match=r"ends in \.tif"):
         mosaic(line(), output.with_suffix(".png"))
     with pytest.raises(OptionError, match="logged, course"):

@@ -73,7 +73,9 @@ class Mosaic:
         with self._lock:
             self._runs.append((run.source, first_ping, summary))
             self._crs, path = run.crs, self._scratch / f"{len(self._runs)}.strip"
-        if drawable(run)[run.core].any():
+        usable = drawable(run)
+        # Less track than two cells may pass between their centres, and draw nothing.
+        if usable[run.core].any() and np.ptp(run.along[usable]) >= 2 * natural_cell(run):
             cell = self._cell or natural_cell(run)
             strip = SpooledStrip.write(path, strip_of(run, cell), run.source, first_ping, cell)
             if len(strip.pieces):
@@ -152,6 +154,8 @@ class Mosaic:
             cause, remedy = "the bottom was not found", "check that the record shows the seabed"
         elif sum(line.dropouts for line in lines) > sum(line.pings for line in lines) / 2:
             cause, remedy = "the pings hold no echoes", "check that the sonar was transmitting"
+        elif any(line.good + line.turning for line in lines):
+            cause, remedy = "the track is too short", "give lines on which the sonar was under way"
         else:
             cause, remedy = "there is no usable navigation", "detect still lists contacts, by ping and sample"
         return InputError(f"{self._name()}: {cause}, so no mosaic can be made; {remedy}")
