@@ -1,15 +1,16 @@
 """Everything that might be an object on a pair of strips, outlined, measured and described."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from leadline.contacts.cfar import find_seeds, score_strip
-from leadline.contacts.features import feature_bank
+from leadline.contacts.features import Bank, first_features, further_features
 from leadline.contacts.geometry import Solids, solve_solids
-from leadline.contacts.outlines import Outlines, trace_outlines
+from leadline.contacts.outlines import REACH, Outlines, trace_outlines
 from leadline.contacts.strip import Strip
+from leadline.contacts.windows import detection_windows
 from leadline.model.soundings import Array
 
 
@@ -19,20 +20,33 @@ class Candidates:
     strip: Strip
     outlines: Outlines
     solids: Solids
-    bank: dict[str, Array]
+    bank: Bank
+    #: Round the start of each one's shadow.
+    windows: Array
 
 
-def find_candidates(strips: Mapping[str, Strip]) -> Iterator[Candidates]:
-    """On fine cells and then on coarse ones. `strips` has one side of a run or both, by name."""
+def find_candidates(strips: Mapping[str, Strip], screen: Callable[[Bank], Array]) -> Iterator[Candidates]:
+    """On fine cells and then on coarse ones. `strips` has one side of a run or both, by name.
+
+    `screen` says from the cheaper features which candidates are worth the others.
+    """
     for scaled in (strips, {side: strip.coarser() for side, strip in strips.items()}):
         scored = {side: score_strip(strip) for side, strip in scaled.items()}
         for side, scores in scored.items():
-            outlines = trace_outlines(scores, *find_seeds(scaled[side], scores))
+            strip = scaled[side]
+            outlines = trace_outlines(scores, *find_seeds(strip, scores))
             if not len(outlines):
                 continue
-            row, _, start = outlines.seeds.T
-            solids = solve_solids(scaled[side], outlines, scores.shadow[row, start])
+            solids = solve_solids(strip, outlines, scores.shadow[outlines.seeds[:, 0], outlines.seeds[:, 2]])
+            bank = first_features(strip, scores, outlines, solids)
+            if not (kept := screen(bank)).any():
+                continue
+            outlines, solids, bank = outlines[kept], solids[kept], {name: bank[name][kept] for name in bank}
             others = [other.contrast for other in scored.values() if other is not scores]
-            opposite = others[0] if others else np.zeros((1, 1), "f4")
-            bank = feature_bank(scaled[side], scores, outlines, solids, opposite)
-            yield Candidates(side=side, strip=scaled[side], outlines=outlines, solids=solids, bank=bank)
+            bank |= further_features(
+                scores, outlines, solids, others[0] if others else np.zeros((1, 1), "f4")
+            )
+            windows = detection_windows(scores.contrast, outlines.seeds[:, 0], solids.shadow_start[:, REACH])
+            yield Candidates(
+                side=side, strip=strip, outlines=outlines, solids=solids, bank=bank, windows=windows
+            )

@@ -79,7 +79,7 @@ def find_seeds(strip: Strip, scores: Scores) -> tuple[Array, Array]:
     """
     shadows, peaks = _summits(scores.shadow, LEAST_SHADOW), _summits(scores.peak, LEAST_PEAK)
     behind = _partners(scores.peak, shadows, -np.arange(1, 24), 0.15)
-    ahead = _partners(scores.shadow, peaks, np.arange(1, 160), 0.02)
+    ahead = _partners(scores.shadow, peaks, np.arange(1, 260), 0.015)
     seeds = np.concatenate(
         [np.stack([shadows[:, 0], behind, shadows[:, 1]], 1), np.stack([*peaks.T, ahead], 1)]
     )

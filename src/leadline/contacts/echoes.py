@@ -1,20 +1,23 @@
-"""Judged candidates, gathered so that each object on one side of a run is one echo."""
+"""A judged candidate, measured: where the object is on its side of the run, and how large."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from leadline.contacts.candidates import Candidates
-from leadline.contacts.model import Bank, Perceptron
+from leadline.contacts.footprints import Footprint, rectangle
+from leadline.contacts.model import STRUCTURE_UNIT, Verdicts
+from leadline.contacts.outlines import REACH
 from leadline.model.soundings import Array
 
 #: More likely an object than not. Only such parts add to an object's extent.
 SURE = 0.5
-#: Metres along the track from which an object is a structure of many parts.
+#: Metres of length from which an object is a structure of many parts.
 LARGE = 6.0
-#: The most that the sizer may change a height, as a logarithm, and move an edge, in metres.
-MOST_RESCALED, MOST_MOVED = 0.7, 2.5
+#: The most that the last stage may change a height, as a logarithm.
+MOST_RESCALED = 1.2
+_MOST = np.array([2 * MOST_RESCALED, 6, 12, 5, 5, 1])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -23,124 +26,85 @@ class Echo:
 
     side: str
     score: float
-    #: Points round it in plan: fractional rows of the run, and ground ranges.
-    run_rows: Array
+    #: Points round it in plan: their distances along the strip, and their ground ranges.
+    along: Array
     ground: Array
-    #: Where it is on the strip: from and to along the track, and the slant ranges of its first echo, the
-    #: start of its shadow and the end.
-    along: tuple[float, float]
+    #: The slant ranges of its first echo, of the start of its shadow and of the end.
     ranges: tuple[float, float, float]
-    #: The row of the run and the slant range to point at.
+    #: The distance along and the slant range to point at.
     mark: tuple[float, float]
     height: float
     height_is_minimum: bool
     casts_shadow: bool
     in_water_column: bool
+    structure: bool
     coarse: bool
-    #: How far its shadow stands out, as the detector scores it.
-    shadow_score: float
+    #: How far its highlight stands out, as CFAR scores it.
+    peak: float = 0.0
+    #: Once gathered: the sum of its fine echoes' scores, and the best of its coarse ones'.
+    support: float = 0.0
+    coarse_score: float = 0.0
 
     @property
-    def extent(self) -> float:
-        return self.along[1] - self.along[0]
+    def ends(self) -> tuple[float, float]:
+        return float(self.along.min()), float(self.along.max())
+
+    @property
+    def footprint(self) -> Footprint:
+        return Footprint.of(self.ground, self.along)
 
 
-def echoes_of(found: Candidates, belief: Array, least: float, sizer: Perceptron | None) -> Iterator[Echo]:
-    """One for each candidate whose `belief` is `least` or more."""
-    strip, solids, cell = found.strip, found.solids, found.strip.cell
-    chosen = np.flatnonzero(belief >= least)
-    bank = {name: values[chosen] for name, values in found.bank.items()}
-    changes = sizer.numbers(bank).T if sizer else np.zeros((len(chosen), 4))
-    for n, (taller, *moved) in zip(chosen, changes, strict=True):
-        nearer, farther, longer = np.clip(moved, -MOST_MOVED, MOST_MOVED)
-        used, (row, peak, start) = solids.rows[n], found.outlines.seeds[n]
-        rows = np.flatnonzero(used) + row - len(used) // 2
-        near, far = solids.near[n, used] * cell + nearer, solids.far[n, used] * cell + farther
-        half = max(len(rows) + longer / cell, 1) / 2
-        edges = rows.mean() + np.linspace(-half, half, len(rows) + 1)
-        casts_shadow, minimum = bool(solids.casts_shadow[n]), bool(solids.height_is_minimum[n])
-        # A minimum is what the record proves, so it is left as measured.
-        scale = 1 if minimum else np.exp(np.clip(taller / 2, -MOST_RESCALED, MOST_RESCALED))
-        yield Echo(
-            side=found.side,
-            score=float(belief[n]),
-            run_rows=np.tile(np.interp([*edges[:-1], *edges[1:]], np.arange(len(strip.run_row)), strip.run_row), 2),
-            ground=np.concatenate([near, near, *[np.maximum(far, near + cell)] * 2]),
-            along=(float(rows[0] * cell), float((rows[-1] + 1) * cell)),
-            ranges=(
-                float(solids.first_echo[n, used].min() * cell),
-                float(solids.shadow_start[n, used].max() * cell),
-                float(solids.shadow_end[n, used].max() * cell),
-            ),
-            mark=(float(strip.run_row[row]), float(min(peak + 3, (peak + start + 1) / 2) * cell)),
-            height=float(solids.heights[n].max() * cell * scale),
-            height_is_minimum=minimum,
-            casts_shadow=casts_shadow,
-            in_water_column=bool(solids.in_water_column[n]),
-            coarse=strip.scale > 1,
-            shadow_score=float(found.bank["shadow score"][n]),
+def echoes_of(found: Candidates, verdicts: Verdicts, least: float) -> Iterator[Echo]:
+    """One for each candidate that is believed in `least` or more."""
+    for n in np.flatnonzero(verdicts.belief >= least):
+        yield measure(
+            found, int(n), float(verdicts.belief[n]), bool(verdicts.structure[n]), verdicts.sizes[n]
         )
 
 
-def gather(echoes: Iterable[Echo]) -> list[Echo]:
-    """Surest first, the parts of one object are joined, and doubtful echoes of it are dropped."""
-    groups: list[list[Echo]] = []
-    ordered = sorted(echoes, key=lambda echo: -echo.score)
-    boxes = np.full((len(ordered), 5), np.nan)
-    for echo in ordered:
-        box, sure = np.array([*echo.along, *echo.ranges]), echo.score >= SURE
-        members = [echo]
-        while len(touched := np.flatnonzero(_touch(boxes[: len(groups)], box, sure))) and sure:
-            for number in touched:
-                members, groups[number] = groups[number] + members, []
-            joined = np.vstack([boxes[touched], box])
-            box = np.where([True, False, True, False, False], joined.min(axis=0), joined.max(axis=0))
-            boxes[touched] = np.nan
-        if len(touched):
-            groups[touched[0]].append(echo)
-        else:
-            boxes[len(groups)] = box
-            groups.append(members)
-    return [_whole(members) for members in groups if members]
-
-
-def _touch(boxes: Array, box: Array, sure: bool) -> Array:
-    start, stop, first, top, end = boxes.T
-    size = np.maximum(stop - start, box[1] - box[0])
-    slack = 0.6 + 0.12 * np.minimum(size, 30)
-    abreast = np.maximum(start - box[1], box[0] - stop)
-    bodies = np.maximum(first - box[3], box[2] - top) < 1 + 2 * slack
-    shaded = np.maximum(first - box[4], box[2] - end) < slack
-    # A sure echo in the shadow of a small object is another object, unless it has that very shadow.
-    same_shadow = (np.abs(end - box[4]) < 0.3 * (end - top) + 1) | (size > LARGE) | (not sure)
-    return np.asarray((abreast < slack) & (bodies | (shaded & same_shadow)))
-
-
-def _whole(members: list[Echo]) -> Echo:
-    best = max(members, key=lambda echo: echo.score)
-    parts = [echo for echo in members if echo.score >= SURE] or [best]
-    along = min(part.along[0] for part in parts), max(part.along[1] for part in parts)
-    if along[1] - along[0] < LARGE:
-        # Fine cells measure a small object best, and one outline of it better than several.
-        return replace(max(parts, key=lambda part: (not part.coarse, part.score)), score=best.score)
-    tallest = max(parts, key=lambda part: part.height)
-    first, top, end = np.array([part.ranges for part in parts]).T
-    return replace(
-        best,
-        run_rows=np.concatenate([part.run_rows for part in parts]),
-        ground=np.concatenate([part.ground for part in parts]),
-        along=along,
-        ranges=(float(first.min()), float(top.max()), float(end.max())),
-        height=tallest.height,
-        height_is_minimum=tallest.height_is_minimum,
-        casts_shadow=tallest.casts_shadow,
+def measure(found: Candidates, n: int, score: float, structure: bool, sizes: Array | None = None) -> Echo:
+    """By its outline, or for a compact object by the `sizes` that the last stage gave it."""
+    solids, cell, (row, peak, start) = found.solids, found.strip.cell, found.outlines.seeds[n]
+    offsets, used = np.arange(-REACH, REACH + 1) * cell, solids.rows[n]
+    sized = sizes is not None and bool(np.isfinite(sizes).all())
+    taller, ahead, beyond, along, across, skew = (
+        np.clip(sizes, -_MOST, _MOST) if sizes is not None else np.zeros(6)
     )
-
-
-def find_echoes(
-    candidates: Iterable[Candidates], judge: Callable[[Bank], Array], sizer: Perceptron | None, least: float
-) -> list[Echo]:
-    sides: dict[str, list[Echo]] = {}
-    for found in candidates:
-        sides.setdefault(found.side, []).extend(echoes_of(found, judge(found.bank), least, sizer))
-    return [echo for echoes in sides.values() for echo in gather(echoes)]
+    if sized:
+        # An outline can run on into a crest or a ledge.
+        middle, slack = (ahead * STRUCTURE_UNIT, 2.0) if structure else (ahead, cell)
+        used = used & ((np.abs(offsets - middle) < np.exp(along) / 2 + slack) | (offsets == 0))
+    else:
+        structure = structure or used.sum() * cell > LARGE
+    casts_shadow = bool(solids.casts_shadow[n])
+    is_minimum = not casts_shadow or solids.shadow_end[n, used].max() >= found.strip.amplitude.shape[1] - 2
+    height = solids.heights[n, used].max() * cell
+    if sized and not structure:
+        ground, forward = rectangle(np.exp(across), np.exp(along), skew)
+        ground, forward = ground + solids.far[n, REACH] * cell + beyond, forward + ahead
+        # A minimum is what the record proves, so it is left as measured.
+        if not is_minimum:
+            height = solids.height_at_seed[n] * cell * np.exp(taller / 2)
+    else:
+        near, far = solids.near[n, used] * cell, solids.far[n, used] * cell
+        ground = np.tile([*near, *np.maximum(far, near + cell)], 2)
+        forward = np.concatenate([np.tile(offsets[used], 2) + edge * cell for edge in (-0.5, 0.5)])
+    return Echo(
+        side=found.side,
+        score=score,
+        along=forward + (row + 0.5) * cell,
+        ground=ground,
+        ranges=(
+            float(solids.first_echo[n, used].min() * cell),
+            float(solids.shadow_start[n, used].max() * cell),
+            float(solids.shadow_end[n, used].max() * cell),
+        ),
+        mark=(float((row + 0.5) * cell), float(min(peak + 3, (peak + start + 1) / 2) * cell)),
+        height=float(height),
+        height_is_minimum=bool(is_minimum),
+        casts_shadow=casts_shadow,
+        in_water_column=bool(solids.in_water_column[n]),
+        structure=bool(structure),
+        coarse=found.strip.scale > 1,
+        peak=float(found.bank["peak score"][n]),
+    )

@@ -3,7 +3,7 @@
 Sizes are in cells, and contrasts in natural logarithms. Some are scaled, for the networks to see them near 1.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -12,48 +12,61 @@ from leadline.contacts.geometry import Solids
 from leadline.contacts.outlines import REACH, Outlines
 from leadline.contacts.strip import BLOCK, Strip, block_means, viewpoint
 from leadline.contacts.surroundings import neighbour_features
-from leadline.contacts.templates import template_features
 from leadline.contacts.windows import STATISTICS, STEPS, Ellipses, fit_ellipses, spans_between, statistics
 from leadline.model.soundings import Array
 
+#: One value a candidate under each name.
+Bank = Mapping[str, Array]
 Named = Iterator[tuple[str, Array]]
 _BRIEF = ("mean", "spread")
 _USUAL = (*_BRIEF, "least", "most")
 
 
-def feature_bank(
-    strip: Strip, scores: Scores, outlines: Outlines, solids: Solids, other_side: Array
-) -> dict[str, Array]:
-    """One value a candidate under each name. `other_side` is the contrast image of the opposite channel."""
-    highlight = fit_ellipses(outlines.highlight, outlines.seeds[:, 1])
-    shadow = fit_ellipses(outlines.shadow, outlines.seeds[:, 2])
-    bank = dict(_moments(scores, outlines, solids, highlight, shadow, other_side))
-    bank |= _shape("highlight", outlines.highlight, highlight)
+def first_features(strip: Strip, scores: Scores, outlines: Outlines, solids: Solids) -> dict[str, Array]:
+    """The cheaper part of the bank, and the part that needs every candidate."""
+    highlight, shadow = _ellipses(outlines)
+    bank = dict(_physics(strip, scores, outlines, solids, highlight, shadow))
+    for name, ellipse in (("highlight", highlight), ("shadow", shadow)):
+        bank |= _inside(f"{name} ellipse", scores.contrast, outlines, ellipse.spans(), STATISTICS)
     bank |= _shape("shadow", outlines.shadow, shadow)
-    bank |= _physics(strip, scores, outlines, solids, highlight, shadow)
-    bank |= _seabed(scores, outlines)
-    middle = outlines.seeds[:, 0] + np.rint(solids.mean(STEPS).clip(-3, 3)).astype(int)
-    bank |= template_features(scores.contrast, middle, outlines.seeds[:, 2])
-    bank |= neighbour_features(outlines, solids, shadow, bank)
-    return bank
+    return bank | dict(neighbour_features(outlines, solids, shadow, bank))
+
+
+def further_features(
+    scores: Scores, outlines: Outlines, solids: Solids, other_side: Array
+) -> dict[str, Array]:
+    """`other_side` is the contrast image of the opposite channel."""
+    highlight, shadow = _ellipses(outlines)
+    bank = dict(_moments(scores, outlines, solids, highlight, shadow, other_side))
+    return bank | dict(_shape("highlight", outlines.highlight, highlight)) | dict(_seabed(scores, outlines))
+
+
+def _ellipses(outlines: Outlines) -> tuple[Ellipses, Ellipses]:
+    _, peak, start = outlines.seeds.T
+    return fit_ellipses(outlines.highlight, peak), fit_ellipses(outlines.shadow, start)
+
+
+def _inside(name: str, image: Array, outlines: Outlines, spans: Array, wanted: tuple[str, ...]) -> Named:
+    values = dict(zip(STATISTICS, statistics(image, outlines.seeds[:, 0], spans), strict=True))
+    return ((f"{name}: {statistic}", 3 * values[statistic]) for statistic in wanted)
 
 
 def _moments(
-    scores: Scores, outlines: Outlines, solids: Solids, highlight: Ellipses, shadow: Ellipses, other_side: Array
+    scores: Scores,
+    outlines: Outlines,
+    solids: Solids,
+    highlight: Ellipses,
+    shadow: Ellipses,
+    other_side: Array,
 ) -> Named:
-    def inside(name: str, image: Array, spans: Array, wanted: tuple[str, ...]) -> Named:
-        values = dict(zip(STATISTICS, statistics(image, outlines.seeds[:, 0], spans), strict=True))
-        return ((f"{name}: {statistic}", 3 * values[statistic]) for statistic in wanted)
-
     for name, ellipse in (("highlight", highlight), ("shadow", shadow)):
         spans = ellipse.spans()
-        yield from inside(f"{name} ellipse", scores.contrast, spans, STATISTICS)
-        yield from inside(f"{name} ellipse, filtered", scores.filtered, spans, _USUAL)
-        yield from inside(f"{name} ellipse, detrended", scores.detrended, spans, _USUAL)
-        yield from inside(f"{name} ellipse, other side", other_side, spans, _BRIEF)
-        yield from inside(f"round the {name}", scores.contrast, ellipse.spans(4), STATISTICS)
-    yield from inside("highlight", scores.contrast, outlines.highlight, STATISTICS)
-    yield from inside("shadow", scores.contrast, outlines.shadow, STATISTICS)
+        yield from _inside(f"{name} ellipse, filtered", scores.filtered, outlines, spans, _USUAL)
+        yield from _inside(f"{name} ellipse, detrended", scores.detrended, outlines, spans, _USUAL)
+        yield from _inside(f"{name} ellipse, other side", other_side, outlines, spans, _BRIEF)
+        yield from _inside(f"round the {name}", scores.contrast, outlines, ellipse.spans(4), STATISTICS)
+    yield from _inside("highlight", scores.contrast, outlines, outlines.highlight, STATISTICS)
+    yield from _inside("shadow", scores.contrast, outlines, outlines.shadow, STATISTICS)
 
     rows, first, start, end = solids.rows, solids.first_echo, solids.shadow_start, solids.shadow_end
     third = (end - start) / 3
@@ -71,7 +84,7 @@ def _moments(
         ("behind", end, end + 3, _USUAL),
         ("well behind", end + 3, end + 16, _USUAL),
     ):
-        yield from inside(name, scores.contrast, spans_between(near, far, rows), wanted)
+        yield from _inside(name, scores.contrast, outlines, spans_between(near, far, rows), wanted)
 
     # An object ends at its ends. A crest or a ledge goes on.
     ends = rows.argmax(axis=1), 2 * REACH - rows[:, ::-1].argmax(axis=1)
@@ -106,7 +119,10 @@ def _shape(name: str, spans: Array, ellipse: Ellipses) -> Named:
     yield f"{name} lean", np.abs(ellipse.both) / ellipse.along
     yield f"{name} first invariant moment", 10 * half_sum / area
     yield f"{name} second invariant moment", 10 * half_difference / area
-    yield f"{name} fills its ellipse", ellipse.area / np.sqrt(np.maximum(half_sum**2 - half_difference**2, 0.01)) / 4
+    yield (
+        f"{name} fills its ellipse",
+        ellipse.area / np.sqrt(np.maximum(half_sum**2 - half_difference**2, 0.01)) / 4,
+    )
     offset = (STEPS - ellipse.row[:, None]) / np.sqrt(ellipse.along)[:, None]
     yield f"{name} lopsidedness", 5 * np.abs((length * offset**2 * offset).sum(axis=1)) / area
     yield f"{name} taper", (length * (offset**2) ** 2).sum(axis=1) / area
@@ -129,6 +145,9 @@ def _physics(
     depth, mean_height = solids.mean(solids.far - solids.near), solids.mean(solids.heights)
     gap = ((outlines.shadow[:, 0] - outlines.highlight[:, 1]) * (bright & dark)).sum(axis=1)
     size, shift = strip.scale / 3, viewpoint(strip, outlines.seeds)[1]
+    yield "clutter", 10 * scores.clutter[row // BLOCK, start // BLOCK]
+    yield "highlight's extent", bright.sum(axis=1) / 3
+    yield "height at the seed", solids.height_at_seed * size
     yield "peak score", scores.peak[row, peak]
     yield "shadow score", scores.shadow[row, start]
     yield "target score", outlines.target
@@ -158,9 +177,16 @@ def _physics(
 
 
 def _seabed(scores: Scores, outlines: Outlines) -> Named:
+    # A float's echo lies well short of its shadow, and a tether's shadow leads from one to the other.
+    seed_row, _, start = outlines.seeds.T
+    in_front = np.maximum(start[:, None] - np.arange(24, 320), 0)
+    peaks = scores.peak[seed_row[:, None], in_front]
+    yield "strongest peak in front", peaks.max(axis=1)
+    yield "strongest peak's distance", peaks.argmax(axis=1) / 30
+    behind = np.minimum(start[:, None] + np.arange(24, 320), scores.shadow.shape[1] - 1)
+    yield "strongest shadow behind", scores.shadow[seed_row[:, None], behind].max(axis=1)
     row, _, column = (outlines.seeds // BLOCK).T
     yield "background", 3 * np.log(scores.background[row, column])
-    yield "clutter", 10 * scores.clutter[row, column]
     blocks = block_means(scores.contrast, BLOCK)
     for name, radius in (("near", 6), ("far", 24)):
         half = np.sqrt(np.maximum(radius**2 - STEPS**2, 0))

@@ -1,6 +1,7 @@
 """From a highlight and its shadow to the solid that made them, row by row, on a level seabed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from leadline.model.soundings import Array
 
 #: In cells: the top of a small object is no deeper than this from front to back.
 _DEEPEST = 22
+_COMPACT = slice(REACH - 6, REACH + 7)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -32,9 +34,17 @@ class Solids:
     height_is_minimum: Array
     in_water_column: Array
 
+    def __getitem__(self, chosen: Array) -> Self:
+        return type(self)(**{field.name: getattr(self, field.name)[chosen] for field in fields(self)})
+
     @property
     def height(self) -> Array:
         return np.asarray(self.heights.max(axis=1, initial=0))
+
+    @property
+    def height_at_seed(self) -> Array:
+        """Of a compact object, whose outline may have run on into something else."""
+        return np.asarray(self.heights[:, _COMPACT].max(axis=1, initial=0))
 
     def mean(self, values: Array) -> Array:
         return np.asarray((values * self.rows).sum(axis=1) / self.rows.sum(axis=1))

@@ -1,6 +1,6 @@
 """A prepared run as strips, and what is seen on them as sightings on the map."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -10,6 +10,11 @@ from leadline.contacts.sightings import PICTURE, Seen, Sighting, as_grey, pictur
 from leadline.contacts.strip import CELL, Strip, make_strip, on_cells
 from leadline.model.soundings import Array
 from leadline.sidescan.prepared import SIGNS, PingState, PreparedRun
+
+#: Fainter sightings are many and seldom listed, so their pictures are small.
+_PICTURED = 0.3
+#: The median change in the seabed's level from one ping to another nearby.
+_LEAST_GRAIN, _USUAL_GRAIN = 0.09, 0.35
 
 
 def scale_of(run: PreparedRun) -> tuple[float, Array]:
@@ -28,24 +33,44 @@ def strips_of(run: PreparedRun) -> dict[str, Strip]:
     # Cells much finer than the record would only cost time.
     cell = max(CELL, 0.7 * size, along[-1] / len(along) / 4)
     heard = run.state != PingState.DROPOUT
-    return {side: make_strip(image, size, run.bottom, along, heard, cell) for side, image in run.slant.items()}
+    return {
+        side: make_strip(_as_amplitude(image, run.bottom), size, run.bottom, along, heard, cell)
+        for side, image in run.slant.items()
+    }
 
 
-def seen_on(run: PreparedRun, echoes: Iterable[Echo]) -> Seen:
+def _as_amplitude(image: Array, bottom: Array) -> Array:
+    """Samples logged in decibels are known by how little they vary, and are stretched to a usual speckle."""
+    seabed = image[:, min(int(1.2 * np.median(bottom)), image.shape[1] - 1) :: 7]
+    grain = float(np.median(np.abs(seabed[4::16] - seabed[:-4:16]))) if len(image) > 4 else 0
+    if not 0.01 < grain < _LEAST_GRAIN or np.quantile(image[::16, ::7], 0.03) < 0.25:
+        return image
+    return np.asarray(np.minimum(np.exp(np.minimum(image - 1, 1) * np.float32(_USUAL_GRAIN / grain)), 20))
+
+
+def seen_on(run: PreparedRun, strips: Mapping[str, Strip], echoes: Iterable[Echo]) -> Seen:
     """The echoes that reach into the run's core. One that crosses into the next run is joined to it later."""
     size, along = scale_of(run)
     first, stop, _ = run.core.indices(len(run))
-    own = [echo for echo in echoes if echo.run_rows.max() >= first - 1 and echo.run_rows.min() <= stop]
-    return Seen(run.source, [_sighting(run, echo, size, along) for echo in own], _track(run))
+    strip = next(iter(strips.values()))
+    own = [
+        echo
+        for echo in echoes
+        if strip.row_at(echo.ends[1]) >= first - 1 and strip.row_at(echo.ends[0]) <= stop
+    ]
+    return Seen(
+        run.source, [_sighting(run, strips[echo.side], echo, size, along) for echo in own], _track(run)
+    )
 
 
-def _sighting(run: PreparedRun, echo: Echo, size: float, along: Array) -> Sighting:
-    row, scaled = round(echo.mark[0]), bool(np.isfinite(run.sample_size))
-    x, y = run.place(echo.side, echo.run_rows, echo.ground)
+def _sighting(run: PreparedRun, strip: Strip, echo: Echo, size: float, along: Array) -> Sighting:
+    rows = strip.row_at(echo.along)
+    row, scaled = round(float(strip.row_at(echo.mark[0]))), bool(np.isfinite(run.sample_size))
+    x, y = run.place(echo.side, rows, echo.ground)
     placed = scaled and bool(np.isfinite([x, y]).all()) and run.state[row] != PingState.NO_POSITION
     if not placed:
         # By ping number, so that the runs of a line agree.
-        x, y = SIGNS[echo.side] * echo.ground, run.at(run.ping, echo.run_rows) * along[-1] / max(len(run) - 1, 1)
+        x, y = SIGNS[echo.side] * echo.ground, run.at(run.ping, rows) * along[-1] / max(len(run) - 1, 1)
     altitude = float(run.altitude[row]) if scaled and run.bottom_found[row] else None
     ground = float(echo.ground.mean())
     # A slope moves an echo across the track, and most where the sonar looks down on it.
@@ -66,9 +91,11 @@ def _sighting(run: PreparedRun, echo: Echo, size: float, along: Array) -> Sighti
         height_is_minimum=echo.height_is_minimum,
         casts_shadow=echo.casts_shadow,
         in_water_column=echo.in_water_column,
+        structure=echo.structure,
+        support=(echo.support, echo.coarse_score),
         depth=depth if run.sensor_depth[row] > 0 and np.isfinite(depth) else None,
         altitude=altitude,
-        picture=_picture(run, echo, size, along),
+        picture=_picture(run, echo, size, along) if echo.score > _PICTURED else _thumbnail(strip, echo),
     )
 
 
@@ -81,6 +108,13 @@ def _picture(run: PreparedRun, echo: Echo, size: float, along: Array) -> Array:
     pixel = max(size, max(stop - start, far - near) / PICTURE)
     cells = on_cells(samples, size, along[rows], np.ones(len(samples), bool), pixel)[0]
     return as_grey(cells[:, :: SIGNS[echo.side]])
+
+
+def _thumbnail(strip: Strip, echo: Echo) -> Array:
+    cells = np.maximum(np.array(picture_window(echo)) / strip.cell, 0).astype(int)
+    step = int(np.ptp(cells, axis=1).max()) // 80 + 1
+    rows, columns = (slice(start, stop + 1, step) for start, stop in cells)
+    return as_grey(strip.amplitude[rows, columns][:, :: SIGNS[echo.side]])
 
 
 def _track(run: PreparedRun) -> Array:

@@ -6,12 +6,12 @@ import numpy as np
 
 from leadline.contacts.echoes import SURE
 from leadline.contacts.merging import evidence, merge
-from leadline.contacts.model import Perceptron
+from leadline.contacts.model import Stage
 from leadline.contacts.sightings import Seen, Sighting
 from leadline.model.contacts import Contact
 
-#: No score claims more. Contacts this sure are ranked by size.
-SUREST = 0.99
+#: No score claims more, of a small object and of a wreck. Contacts this sure are ranked by size.
+_SUREST, _SUREST_WRECK = 0.99, 0.999
 #: One pass this sure keeps its score, whatever the others missed.
 _STANDS_ALONE = 0.9
 #: A structure at least this long and wide, in metres, is labelled a wreck.
@@ -27,27 +27,35 @@ def significant_height(depth: float) -> float:
     return max(1.0, 0.05 * depth)
 
 
-def list_contacts(seen: Sequence[Seen], referee: Perceptron | None, least: float) -> list[Contact]:
+def list_contacts(seen: Sequence[Seen], referee: Stage | None, least: float) -> list[Contact]:
     objects = merge(sighting for piece in seen for sighting in piece.sightings)
     scores = np.array([passes[0].score for passes in objects])
     if referee and objects:
         bank = evidence(objects, seen)
-        weighed = np.maximum(referee.activations(bank), scores * (scores >= _STANDS_ALONE))
+        weighed = np.maximum(referee.confidence(bank), scores * (scores >= _STANDS_ALONE))
         scores = np.where(bank["passes"] + bank["missed"] > 0, weighed, scores)
-    kept = [(passes, min(float(score), SUREST)) for passes, score in zip(objects, scores, strict=True)]
-    kept = [(passes, score) for passes, score in kept if score >= least]
-    kept.sort(key=lambda pair: (-pair[1], -np.prod(pair[0][0].footprint.sides) * (pair[0][0].height or 1)))
-    return [_contact(passes, score) for passes, score in kept]
+    contacts = [
+        _contact(passes, score)
+        for passes, score in zip(objects, scores.tolist(), strict=True)
+        if score >= least
+    ]
+    return sorted(
+        contacts, key=lambda one: (-one.score, -(one.length or 0) * (one.width or 0) * (one.height or 1))
+    )
 
 
 def _contact(passes: list[Sighting], score: float) -> Contact:
     good = [one for one in passes if one.score >= min(SURE, passes[0].score)]
     widest = max(good, key=lambda one: one.footprint.sides[0])
-    is_wreck = widest.scaled and all(np.greater_equal(widest.footprint.sides, _WRECK))
-    best = widest if is_wreck else min(good, key=lambda one: one.position_uncertainty / one.score**2)
+    is_wreck = widest.scaled and widest.structure and all(np.greater_equal(widest.footprint.sides, _WRECK))
+    best = (
+        widest if is_wreck else min(good, key=lambda one: one.position_uncertainty / (one.score + 1e-6) ** 2)
+    )
     if is_wreck:
         good = [one for one in good if one.footprint.sides[0] > 0.6 * widest.footprint.sides[0]]
-    weights = np.array([one.score**2 / one.position_uncertainty**2 if best.placed else 1 for one in good])
+    weights = np.array(
+        [(one.score + 1e-6) ** 2 / one.position_uncertainty**2 if best.placed else 1 for one in good]
+    )
     centres = np.array([one.footprint.centre for one in good])
     centre = np.average(centres, axis=0, weights=weights)
     length, width = best.footprint.sides
@@ -63,7 +71,7 @@ def _contact(passes: list[Sighting], score: float) -> Contact:
         row=best.row,
         column=best.column,
         side=best.side,
-        score=score,
+        score=min(score, _SUREST_WRECK if is_wreck else _SUREST),
         label="water_column" if afloat else "wreck" if is_wreck else "object",
         mine_like=_mine_like(length, height) if best.scaled else 0.5,
         easting=float(centre[0]) if best.placed else None,

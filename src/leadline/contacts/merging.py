@@ -1,12 +1,15 @@
 """Sightings from all runs and lines, sorted into the objects that they are of."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from leadline.contacts.echoes import LARGE, SURE
+from leadline.contacts.echoes import SURE
+from leadline.contacts.gathering import APART
 from leadline.contacts.sightings import Seen, Sighting
 from leadline.model.soundings import Array
 
@@ -33,38 +36,38 @@ class Neighbourhood:
     @staticmethod
     def _under(sighting: Sighting, margin: float) -> Iterator[tuple[str, int, int]]:
         reach = sighting.footprint.sides[0] + margin
-        xs, ys = (range(int((v - reach) // _SQUARE), int((v + reach) // _SQUARE) + 1) for v in sighting.footprint.centre)
+        xs, ys = (
+            range(int((v - reach) // _SQUARE), int((v + reach) // _SQUARE) + 1)
+            for v in sighting.footprint.centre
+        )
         return (("" if sighting.placed else sighting.source, x, y) for x in xs for y in ys)
 
 
 def merge(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
-    """For each object, its sighting on each pass, surest first."""
-    objects: list[list[Sighting]] = []
-    index = Neighbourhood()
-    for sighting in sorted(sightings, key=lambda one: (-one.score, one.source, one.row, one.column, one.side)):
-        fits = [
-            (misfit, number)
-            for number in index.near(sighting, _FARTHEST)
-            if objects[number] and (misfit := min(_misfit(sighting, other) for other in objects[number])) < 1
-        ]
-        number = min(fits)[1] if fits else len(objects)
-        if not fits:
-            objects.append([])
-        _add(objects[number], sighting)
+    """For each object, its sighting on each pass, surest first. The pairs that fit best are joined first."""
+    ordered = sorted(sightings, key=lambda one: (-one.score, one.source, one.row, one.column, one.side))
+    index, pairs = Neighbourhood(), []
+    for number, sighting in enumerate(ordered):
+        for other in index.near(sighting, _FARTHEST):
+            if (misfit := _misfit(sighting, ordered[other])) < 1:
+                pairs.append((misfit - 0.5 * sighting.score, other, number))
         index.put(sighting, number)
-        # A whole view of a wreck ties together the parts that other passes saw of it.
-        for _, other in fits:
-            spanned = any(sighting.footprint.gap(part.footprint) < 1 for part in objects[other])
-            if other != number and spanned and sighting.score >= SURE and _is_large(sighting):
-                for part in objects[other]:
-                    _add(objects[number], part)
-                    index.put(part, number)
-                objects[other] = []
-    return [sorted(passes, key=lambda one: -one.score) for passes in objects if passes]
+    objects, owner = [[number] for number in range(len(ordered))], list(range(len(ordered)))
+    for _, *pair in sorted(pairs):
+        kept, other = sorted(owner[number] for number in pair)
+        one, two = (ordered[number] for number in pair)
+        # What one pass saw apart stays apart, unless a view of a structure spans it.
+        spanned = any(map(_is_structure, (one, two))) and one.footprint.gap(two.footprint) < APART[1]
+        met = ((ordered[a], ordered[b]) for a, b in product(objects[kept], objects[other]))
+        if kept != other and (spanned or not any(_same_pass(a, b) and _misfit(a, b) >= 1 for a, b in met)):
+            for number in objects[other]:
+                owner[number] = kept
+            objects[kept], objects[other] = objects[kept] + objects[other], []
+    return [_by_pass([ordered[number] for number in sorted(numbers)]) for numbers in objects if numbers]
 
 
-def _is_large(sighting: Sighting) -> bool:
-    return sighting.footprint.sides[0] > LARGE
+def _is_structure(sighting: Sighting) -> bool:
+    return sighting.structure and sighting.score >= SURE
 
 
 def _same_pass(one: Sighting, other: Sighting) -> bool:
@@ -74,34 +77,39 @@ def _same_pass(one: Sighting, other: Sighting) -> bool:
 
 def _misfit(one: Sighting, other: Sighting) -> float:
     """Under 1 where they may be one object."""
-    gap = one.footprint.gap(other.footprint)
-    if _same_pass(one, other) and one.side == other.side:
-        # Runs overlap. Within one run, echoes that are still apart are separate objects.
-        return max(gap, 0) / (3 if _is_large(one) or _is_large(other) or one.side is None else 0.01)
+    gap = max(one.footprint.gap(other.footprint), 0)
+    apart = APART[_is_structure(one) + _is_structure(other)]
+    if _same_pass(one, other):
+        if one.side != other.side:
+            # Which side of the track a thing lies on is least sure near nadir.
+            return gap / (0.3 * (one.altitude or 0) + apart)
+        return gap / (apart + (one.side is None))
     if not (one.placed and other.placed):
-        return gap / 3 if _same_pass(one, other) and one.in_water_column and other.in_water_column else np.inf
+        return np.inf
     allowed = min(1 + float(np.hypot(one.position_uncertainty, other.position_uncertainty)), _FARTHEST)
-    apart = np.hypot(*np.subtract(one.footprint.centre, other.footprint.centre))
-    return float(max(gap / allowed, min(apart / 100, 0.99)))
+    allowed = max(allowed / (1 if one.structure == other.structure else 2), apart)
+    return max(gap / allowed, min(math.dist(one.footprint.centre, other.footprint.centre) / 30, 0.6))
 
 
-def _add(passes: list[Sighting], sighting: Sighting) -> None:
-    for n, other in enumerate(passes):
-        if _same_pass(sighting, other):
-            best, rest = (sighting, other) if sighting.score > other.score else (other, sighting)
-            if rest.score >= SURE and (_is_large(best) or _is_large(rest)):
-                widest = max(best, rest, key=lambda one: one.footprint.sides[0])
-                tallest = max(best, rest, key=lambda one: one.height or 0)
-                best = replace(
-                    widest,
-                    score=best.score,
-                    footprint=best.footprint | rest.footprint,
-                    height=tallest.height,
-                    height_is_minimum=tallest.height_is_minimum,
-                )
-            passes[n] = best
-            return
-    passes.append(sighting)
+def _by_pass(sightings: list[Sighting]) -> list[Sighting]:
+    """One for each pass, from sightings that are surest first."""
+    passes: list[Sighting] = []
+    for sighting in sightings:
+        n = next((n for n, other in enumerate(passes) if _same_pass(sighting, other)), None)
+        if n is None:
+            passes.append(sighting)
+        elif sighting.score >= SURE and (sighting.structure or passes[n].structure):
+            both = passes[n], sighting
+            tallest = max(both, key=lambda one: one.height or 0)
+            passes[n] = replace(
+                max(both, key=lambda one: one.footprint.sides[0]),
+                score=passes[n].score,
+                footprint=passes[n].footprint | sighting.footprint,
+                height=tallest.height,
+                height_is_minimum=tallest.height_is_minimum,
+                structure=True,
+            )
+    return passes
 
 
 def evidence(objects: Sequence[list[Sighting]], seen: Sequence[Seen]) -> dict[str, Array]:
@@ -125,21 +133,40 @@ def evidence(objects: Sequence[list[Sighting]], seen: Sequence[Seen]) -> dict[st
         "missed": _missed(objects, seen),
         "apart": np.array(apart),
         "heights differ": np.array([ratio(a.height, b.height) if b else 0 for a, b in pairs]),
-        "lengths differ": np.array([ratio(a.footprint.sides[0], b.footprint.sides[0]) if b else 0 for a, b in pairs]),
+        "lengths differ": np.array(
+            [ratio(a.footprint.sides[0], b.footprint.sides[0]) if b else 0 for a, b in pairs]
+        ),
+        "support": np.array([3 * one.support[0] for one in best]),
+        "on coarse cells": np.array([3 * one.support[1] for one in best]),
+        "structure": np.array([2.0 * one.structure for one in best]),
+        "shadow": np.array([2.0 * one.casts_shadow for one in best]),
+        "doubtful ones near": _crowding(objects),
         "length": np.array([one.footprint.sides[0] for one in best]),
         "height": np.array([one.height or 0 for one in best]),
         "in the water column": np.array([one.in_water_column * 1.0 for one in best]),
     }
 
 
+def _crowding(objects: Sequence[list[Sighting]]) -> Array:
+    index = Neighbourhood()
+    for number, passes in enumerate(objects):
+        if passes[0].score < SURE:
+            index.put(passes[0], number)
+    return np.array([len(index.near(passes[0], 25)) / 3 for passes in objects])
+
+
 def _missed(objects: Sequence[list[Sighting]], seen: Sequence[Seen]) -> Array:
     """How many other lines searched each place and showed nothing like it there."""
-    places = np.array([passes[0].footprint.centre if passes[0].placed else (np.nan,) * 2 for passes in objects])
+    places = np.array(
+        [passes[0].footprint.centre if passes[0].placed else (np.nan,) * 2 for passes in objects]
+    )
     searched: list[set[str]] = [set() for _ in objects]
     for piece in (piece for piece in seen if len(piece.track)):
         east, north, heading, *limits = piece.track.T
         reach = piece.track[:, 3:].max()
-        inside = (places > piece.track[:, :2].min(axis=0) - reach) & (places < piece.track[:, :2].max(axis=0) + reach)
+        inside = (places > piece.track[:, :2].min(axis=0) - reach) & (
+            places < piece.track[:, :2].max(axis=0) + reach
+        )
         for n in np.flatnonzero(inside.all(axis=1)):
             x, y = places[n, 0] - east, places[n, 1] - north
             ahead, out = x * np.sin(heading) + y * np.cos(heading), x * np.cos(heading) - y * np.sin(heading)

@@ -1,7 +1,6 @@
 """The trained networks that judge and measure candidates, and the file that holds them."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
@@ -9,76 +8,110 @@ from typing import Any
 
 import numpy as np
 
+from leadline.contacts.features import Bank
 from leadline.learning.network import Network
 from leadline.learning.selection import BetaFit
+from leadline.learning.window_network import WindowNetwork
 from leadline.model.soundings import Array
 
 SHIPPED = Path(__file__).with_name("contacts.npz")
 FORMAT = "leadline contacts 1"
-Bank = Mapping[str, Array]
 
-
-@dataclass(frozen=True)
-class Perceptron:
-    """A network, with the names of the features that it reads."""
-
-    features: tuple[str, ...]
-    network: Network
-
-    def activations(self, bank: Bank, chosen: Array | slice = slice(None)) -> Array:
-        return np.asarray(self.network(self._inputs(bank, chosen))[1][1])
-
-    def numbers(self, bank: Bank) -> Array:
-        """The outputs of one that was fitted to numbers: a row for each."""
-        last = self.network.layers[-1]
-        return np.asarray(last[:-1].T @ self.network(self._inputs(bank, slice(None)))[0] + last[-1][:, None])
-
-    def _inputs(self, bank: Bank, chosen: Array | slice) -> Array:
-        return np.array([bank[name][chosen] for name in self.features], "f4")
+CLUTTER, COMPACT, STRUCTURE = range(3)
+#: What the last stage says of an object: the logarithm of its height over that which its shadow
+#: gives; where its middle is, ahead of the seed and beyond the top edge; the logarithms of its extents along
+#: and across the track; and how far it is skewed between them. Lengths are in metres.
+SIZES = ("taller", "ahead", "beyond", "along", "across", "skew")
+#: Metres in which the middle of a structure is given.
+STRUCTURE_UNIT = 5.0
+#: Those that change sign when the sonar comes the other way.
+MIRRORED = np.array([-1 if name in ("ahead", "skew") else 1 for name in SIZES])
 
 
 @dataclass(frozen=True)
 class Stage:
-    perceptron: Perceptron
+    """A network, the names of the features that it reads, and the beta fit to its activations."""
+
+    features: tuple[str, ...]
+    layers: tuple[Array, ...]
     betas: BetaFit
 
-    def confidence(self, bank: Bank, chosen: Array | slice = slice(None)) -> Array:
-        return self.betas.confidence(self.perceptron.activations(bank, chosen))
+    def confidence(self, bank: Bank) -> Array:
+        return self.betas.confidence(Network(self.layers)(self._inputs(bank))[1][1])
+
+    def read_windows(self, bank: Bank, windows: Array, before: Array) -> "Verdicts":
+        """For the last stage. `before` is the confidence of the one before it."""
+        network, features = WindowNetwork(self.layers), self._inputs(bank).T
+        outputs = network(windows, features)
+        # Those that may be objects are read again, as if the sonar had come the other way.
+        again = np.flatnonzero(outputs[:, 1:3].max(axis=1) - outputs[:, 0] > -3)
+        mirrored = network(windows[again, ::-1], features[again]) * np.concatenate([np.ones(3), MIRRORED])
+        outputs[again] = (outputs[again] + mirrored) / 2
+        outputs[:, CLUTTER] -= np.log(share_shown(before))
+        odds = np.exp(outputs[:, :3] - outputs[:, :3].max(axis=1, keepdims=True), dtype="f8")
+        belief = self.betas.confidence(1 - odds[:, CLUTTER] / odds.sum(axis=1))
+        return Verdicts(belief, odds[:, STRUCTURE] > odds[:, COMPACT], outputs[:, 3:])
+
+    def _inputs(self, bank: Bank) -> Array:
+        return np.array([bank[name] for name in self.features], "f4")
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """One entry a candidate."""
+
+    belief: Array
+    #: Whether it is part of a large structure, and so measured by its outline alone.
+    structure: Array
+    #: A row of `SIZES`; NaN from a method that gives none.
+    sizes: Array
+
+    @staticmethod
+    def unmeasured(belief: Array) -> "Verdicts":
+        return Verdicts(belief, np.zeros(len(belief), bool), np.full((len(belief), len(SIZES)), np.nan))
 
 
 @dataclass(frozen=True)
 class ContactModel:
+    #: Two of the paper's perceptrons, on the cheaper features and on all; then one that reads the windows too.
     stages: tuple[Stage, ...]
     #: A stage sets aside what it is this sure is clutter, and passes on the rest.
     level: float
-    #: Corrects the size that geometry gives, for what a shadow hides.
-    sizer: Perceptron
     #: Weighs what the other lines saw. None while it is being trained.
-    referee: Perceptron | None
+    referee: Stage | None
     #: Data, licence, split, scores and command.
     card: dict[str, Any]
 
-    def judge(self, bank: Bank) -> Array:
-        """The N-stage network's confidence that each candidate is an object."""
-        belief = self.stages[0].confidence(bank)
-        unsure = np.arange(len(belief))
-        for stage in self.stages[1:]:
-            unsure = unsure[belief[unsure] > 1 - self.level]
-            belief[unsure] = stage.confidence(bank, unsure)
-        return belief
+    def screen(self, bank: Bank) -> Array:
+        return np.asarray(self.stages[0].confidence(bank) > 1 - self.level)
+
+    def judge(self, bank: Bank, windows: Array) -> Verdicts:
+        """The later stages of the N-stage network, on what `screen` let through."""
+        verdicts = Verdicts.unmeasured(self.stages[1].confidence(bank))
+        unsure = np.flatnonzero(verdicts.belief > 1 - self.level)
+        last = self.stages[2].read_windows(
+            {name: bank[name][unsure] for name in bank}, windows[unsure], verdicts.belief[unsure]
+        )
+        verdicts.belief[unsure], verdicts.structure[unsure], verdicts.sizes[unsure] = astuple(last)
+        return verdicts
+
+
+def share_shown(belief: Array) -> Array:
+    """How much of the clutter that the second stage believes in so much the last stage learns from."""
+    return np.asarray(np.sqrt(np.minimum(belief / 0.08, 1)))
 
 
 def save_model(path: Path, model: ContactModel) -> None:
-    named = {f"stage {n}": stage.perceptron for n, stage in enumerate(model.stages)} | {"sizer": model.sizer}
-    named |= {"referee": model.referee} if model.referee else {}
+    stages = [*model.stages, model.referee] if model.referee else model.stages
     about = {
         "format": FORMAT,
         "card": model.card,
         "level": model.level,
-        "features": {name: one.features for name, one in named.items()},
-        "stages": [astuple(stage.betas) for stage in model.stages],
+        "stages": [
+            {"features": s.features, "layers": len(s.layers), "betas": astuple(s.betas)} for s in stages
+        ],
     }
-    arrays = {f"{name}.{n}": layer for name, one in named.items() for n, layer in enumerate(one.network.layers)}
+    arrays = {f"{n}.{m}": layer for n, stage in enumerate(stages) for m, layer in enumerate(stage.layers)}
     with path.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, about=np.array(json.dumps(about)), **arrays)
 
@@ -89,16 +122,15 @@ def load_model(path: Path) -> ContactModel:
         about = json.loads(str(arrays["about"]))
         if about["format"] != FORMAT:
             raise ValueError(about["format"])
-        named = {
-            name: Perceptron(
-                tuple(features), Network(tuple(arrays[key] for key in arrays if key.startswith(f"{name}.")))
+        first, second, last, *referee = (
+            Stage(
+                tuple(s["features"]),
+                tuple(arrays[f"{n}.{m}"] for m in range(s["layers"])),
+                BetaFit(*s["betas"]),
             )
-            for name, features in about["features"].items()
-        }
-    stages = tuple(
-        Stage(named[f"stage {n}"], BetaFit(*fit)) for n, fit in enumerate(about["stages"])
-    )
-    return ContactModel(stages, about["level"], named["sizer"], named.get("referee"), about["card"])
+            for n, s in enumerate(about["stages"])
+        )
+    return ContactModel((first, second, last), about["level"], referee[0] if referee else None, about["card"])
 
 
 @cache

@@ -46,7 +46,7 @@ def sightings_in(tile: MosaicTile, find: Callable[[Strip], list[Echo]]) -> Itera
         turned = square.rotate(np.degrees(look), Image.Resampling.BILINEAR, expand=True, fillcolor=1.0)
         run_row = np.arange(turned.height, dtype="f8")
         for echo in find(Strip(amplitude=np.array(turned), cell=cell, bottom=0 * run_row, run_row=run_row)):
-            down, out = echo.run_rows + 0.5 - turned.height / 2, echo.ground / cell - turned.width / 2
+            down, out = echo.along / cell - turned.height / 2, echo.ground / cell - turned.width / 2
             row = (0.5 + (out * np.sin(look) + down * np.cos(look)) / rows) * amplitude.shape[0] - 0.5
             column = (0.5 + (out * np.cos(look) - down * np.sin(look)) / columns) * amplitude.shape[1] - 0.5
             middle = round(row.mean()) + tile.corner[0], round(column.mean()) + tile.corner[1]
@@ -58,7 +58,7 @@ def _sighting(tile: MosaicTile, echo: Echo, amplitude: Array, row: Array, column
     rows, columns = row + tile.corner[0], column + tile.corner[1]
     x, y = tile.place(rows, columns)
     placed = bool(np.isfinite([x, y]).all())
-    reach = 4 + max(echo.extent, echo.ranges[2] - echo.ranges[0])
+    reach = 4 + max(float(np.ptp(echo.along)), echo.ranges[2] - echo.ranges[0])
     window = tuple(
         slice(max(int(at - reach / step), 0), int(at + reach / step) + 2, int(2 * reach / step / PICTURE) + 1)
         for at, step in zip((row.mean(), column.mean()), tile.spacing, strict=True)
@@ -69,7 +69,9 @@ def _sighting(tile: MosaicTile, echo: Echo, amplitude: Array, row: Array, column
         column=round(columns.mean()),
         side=None,
         score=echo.score,
-        footprint=Footprint.of(x, y) if placed else Footprint.of(columns * tile.spacing[1], rows * tile.spacing[0]),
+        footprint=Footprint.of(x, y)
+        if placed
+        else Footprint.of(columns * tile.spacing[1], rows * tile.spacing[0]),
         placed=placed,
         scaled=True,
         position_uncertainty=_UNCERTAINTY,
@@ -77,6 +79,8 @@ def _sighting(tile: MosaicTile, echo: Echo, amplitude: Array, row: Array, column
         height_is_minimum=False,
         casts_shadow=echo.casts_shadow,
         in_water_column=False,
+        structure=echo.structure,
+        support=(echo.support, echo.coarse_score),
         depth=None,
         altitude=None,
         picture=as_grey(amplitude[window]),

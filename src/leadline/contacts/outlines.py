@@ -43,17 +43,23 @@ def trace_outlines(scores: Scores, seeds: Array, target: Array) -> Outlines:
     highlight, shadow = np.zeros((2, len(seeds), 2, 2 * REACH + 1), "i4")
     kept = np.zeros(len(seeds), bool)
     bright = scores.peak[seeds[:, 0], seeds[:, 1]] > LEAST_PEAK
-    _trace(scores.smooth, np.ascontiguousarray(seeds), bright, highlight, shadow, kept)
+    _trace(scores.smooth, np.ascontiguousarray(seeds), target.astype("f8"), bright, highlight, shadow, kept)
     return Outlines(seeds=seeds, target=target, highlight=highlight, shadow=shadow)[kept]
 
 
 @kernel
-def _trace(image: Array, seeds: Array, bright: Array, highlight: Array, shadow: Array, kept: Array) -> None:
+def _trace(
+    image: Array, seeds: Array, target: Array, bright: Array, highlight: Array, shadow: Array, kept: Array
+) -> None:
     rows, columns = image.shape
-    claimed = np.zeros((rows, columns), np.uint8)
+    # For highlights and for shadows, the target score (in quarters) under which a seed there is passed over.
+    claimed = np.zeros((2, rows, columns), np.uint8)
     for n in range(len(seeds)):
         row, peak, start = seeds[n, 0], seeds[n, 1], seeds[n, 2]
-        if (claimed[row, peak] & 1 or not bright[n]) and claimed[row, min(start + 1, columns - 1)] & 2:
+        own = min(4 * target[n], 254.0)
+        if (claimed[0, row, peak] > own or not bright[n]) and claimed[
+            1, row, min(start + 1, columns - 1)
+        ] > own:
             continue
         kept[n] = True
         darkest = 0.0
@@ -76,11 +82,13 @@ def _trace(image: Array, seeds: Array, bright: Array, highlight: Array, shadow: 
                 edge = seabed + max(0.5 * (brightest - seabed), 0.12)
             spans, first = (shadow[n], start) if part else (highlight[n], peak)
             _follow(image, row, first, min(first + 2 + 4 * part, columns), edge, 1.0 - 2 * part, spans)
-            for step in range(REACH - _CLAIM, REACH + _CLAIM + 1):
+            # A shadow far behind a peak may have a cause of its own.
+            for step in range(REACH - _CLAIM, REACH + _CLAIM + 1 if start - peak < 24 or not part else 0):
+                bar = int(own + 1 if abs(step - REACH) < 5 else 0.8 * own)
                 if spans[1, step] > spans[0, step]:
                     for column in range(max(spans[0, step] - 2, 0), min(spans[1, step] + 2, columns)):
-                        claimed[row + step - REACH, column] |= 1 + part
-        claimed[row, peak] |= 1
+                        at = part, row + step - REACH, column
+                        claimed[at] = max(claimed[at], bar)
 
 
 @kernel
@@ -125,7 +133,9 @@ def _cut_at_junction(spans: Array, way: int) -> None:
     low, high = spans[0, REACH], spans[1, REACH]
     shared = np.zeros(REACH + 1)
     for step in range(REACH + 1):
-        shared[step] = max(min(spans[1, REACH + way * step], high) - max(spans[0, REACH + way * step], low), 0)
+        shared[step] = max(
+            min(spans[1, REACH + way * step], high) - max(spans[0, REACH + way * step], low), 0
+        )
     for step in range(2, REACH - 6):
         later = 0.0
         for ahead in range(6):

@@ -1,34 +1,35 @@
 """The whole chain, from a piece of imagery to its sightings, and from all sightings to the list."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from leadline.contacts.candidates import find_candidates
-from leadline.contacts.echoes import Echo, find_echoes
+from leadline.contacts.candidates import Candidates, find_candidates
+from leadline.contacts.echoes import Echo, echoes_of
+from leadline.contacts.gathering import gather
 from leadline.contacts.lines import seen_on, strips_of
 from leadline.contacts.listing import list_contacts
-from leadline.contacts.model import Bank, ContactModel
+from leadline.contacts.model import ContactModel, Verdicts
 from leadline.contacts.mosaics import MosaicTile, sightings_in
 from leadline.contacts.sightings import Seen
 from leadline.contacts.strip import Strip
+from leadline.contacts.structures import structures_on
 from leadline.model.contacts import Contact
-from leadline.model.soundings import Array
 from leadline.sidescan.prepared import PreparedRun
 
 #: A sighting this faint may still be borne out by another line.
-FAINTEST = 0.01
+FAINTEST = 0.02
 
 
-def _by_target_score(_model: ContactModel, bank: Bank) -> Array:
+def _by_target_score(_model: ContactModel, found: Candidates) -> Verdicts:
     """A ranking, not a probability."""
-    return np.asarray(1 / (1 + (9 / np.maximum(bank["target score"], 0.1)) ** 4))
+    return Verdicts.unmeasured(1 / (1 + (11 / np.maximum(found.outlines.target, 0.1)) ** 4))
 
 
-METHODS: dict[str, Callable[[ContactModel, Bank], Array]] = {
-    "default": ContactModel.judge,
-    "perceptron": lambda model, bank: model.stages[0].confidence(bank),
+METHODS: dict[str, Callable[[ContactModel, Candidates], Verdicts]] = {
+    "default": lambda model, found: model.judge(found.bank, found.windows),
+    "perceptron": lambda model, found: Verdicts.unmeasured(model.stages[1].confidence(found.bank)),
     "cfar": _by_target_score,
 }
 
@@ -41,15 +42,26 @@ class Search:
 
     def look(self, run: PreparedRun) -> Seen:
         """A pure function of one run, safe on threads."""
-        return seen_on(run, self._echoes(strips_of(run)))
+        strips = strips_of(run)
+        return seen_on(run, strips, self._search(strips))
 
     def look_at_tile(self, tile: MosaicTile) -> Seen:
-        return Seen(tile.source, list(sightings_in(tile, lambda strip: self._echoes({"starboard": strip}))))
+        return Seen(tile.source, list(sightings_in(tile, lambda strip: self._search({"starboard": strip}))))
 
     def contacts(self, seen: Sequence[Seen]) -> list[Contact]:
         """Ranked, surest first."""
         return list_contacts(seen, self.model.referee if self.method == "default" else None, self.min_score)
 
-    def _echoes(self, strips: Mapping[str, Strip]) -> list[Echo]:
-        judge, least = METHODS[self.method], min(self.min_score, FAINTEST)
-        return find_echoes(find_candidates(strips), lambda bank: judge(self.model, bank), self.model.sizer, least)
+    def echoes(self, candidates: Iterable[Candidates], coarse: Mapping[str, Strip]) -> list[Echo]:
+        sides: dict[str, list[Echo]] = {side: [] for side in coarse}
+        for echo in structures_on(coarse):
+            sides[echo.side].append(echo)
+        for found in candidates:
+            verdicts = METHODS[self.method](self.model, found)
+            sides[found.side].extend(echoes_of(found, verdicts, min(self.min_score, FAINTEST)))
+        return [echo for echoes in sides.values() for echo in gather(echoes)]
+
+    def _search(self, strips: Mapping[str, Strip]) -> list[Echo]:
+        screen = (lambda bank: bank["target score"] > 5) if self.method == "cfar" else self.model.screen
+        coarse = {side: strip.coarser() for side, strip in strips.items()}
+        return self.echoes(find_candidates(strips, screen), coarse)

@@ -9,7 +9,7 @@ from leadline.contacts.footprints import Footprint
 from leadline.model.soundings import Array
 
 #: Pixels along a picture's longer side, at most.
-PICTURE = 256
+PICTURE = 192
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,6 +31,9 @@ class Sighting:
     height_is_minimum: bool
     casts_shadow: bool
     in_water_column: bool
+    structure: bool
+    #: As in `Echo`.
+    support: tuple[float, float]
     depth: float | None
     #: The least that the depth can be, where it is not known.
     altitude: float | None
@@ -48,10 +51,11 @@ class Seen:
 
 def picture_window(echo: Echo) -> tuple[tuple[float, float], tuple[float, float]]:
     """Along the track and in slant range: the object, its shadow and some seabed round them."""
-    size = max(echo.extent, echo.ranges[2] - echo.ranges[0])
+    start, stop = echo.ends
+    size = max(stop - start, echo.ranges[2] - echo.ranges[0])
     margin = 3 + 0.1 * size
-    beside = max(margin, (0.6 * size + 2 * margin - echo.extent) / 2)
-    return (echo.along[0] - beside, echo.along[1] + beside), (echo.ranges[0] - margin, echo.ranges[2] + margin)
+    beside = max(margin, (0.6 * size + 2 * margin - (stop - start)) / 2)
+    return (start - beside, stop + beside), (echo.ranges[0] - margin, echo.ranges[2] + margin)
 
 
 def as_grey(amplitude: Array) -> Array:

@@ -34,6 +34,10 @@ class Strip:
     #: How many of the finest cells make the side of one of these.
     scale: int = 1
 
+    def row_at(self, along: Array | float) -> Array:
+        """The fractional row of the run at so many metres along the strip."""
+        return np.interp(along / self.cell - 0.5, np.arange(len(self.run_row)), self.run_row)
+
     def coarser(self) -> "Strip":
         return Strip(
             amplitude=block_means(self.amplitude, COARSER),
@@ -76,9 +80,14 @@ def on_cells(
     # The pings either side of a short dropout stand in for it.
     reach = 0.5 * max(np.median(np.diff(place)) if len(place) > 1 else 1.0, 1.0) + 3
     between = np.concatenate([[0], (place[pings[1:]] + place[pings[:-1]]) / 2, [rows]])[: len(pings) + 1]
-    start, stop = np.maximum(between[:-1], place[pings] - reach), np.minimum(between[1:], place[pings] + reach)
+    start, stop = (
+        np.maximum(between[:-1], place[pings] - reach),
+        np.minimum(between[1:], place[pings] + reach),
+    )
     cells, weight = np.zeros((rows, columns), "f4"), np.zeros(rows, "f4")
-    _average(np.require(samples, "f4", ["C", "W"]), float(cell / sample_size), pings, start, stop, cells, weight)
+    _average(
+        np.require(samples, "f4", ["C", "W"]), float(cell / sample_size), pings, start, stop, cells, weight
+    )
     cells /= np.maximum(weight, 1e-6)[:, None]
     return cells, np.interp(np.arange(rows) + 0.5, place, np.arange(len(place))), weight > 0.01
 

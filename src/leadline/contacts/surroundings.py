@@ -12,7 +12,7 @@ from leadline.model.soundings import Array
 #: In cells.
 _NEAR, _FAR = 50, 160
 _AT_A_TIME = 128
-_COMPARED = ("target score", "peak score", "height", "highlight: most", "top edge: mean")
+_COMPARED = ("target score", "peak score", "height", "highlight ellipse: most")
 
 
 def neighbour_features(
@@ -50,7 +50,9 @@ def neighbour_features(
                 theirs, count = np.maximum(bank[compared][others], 0) * within, within.sum(axis=1) + 1
                 mine = np.maximum(bank[compared][own], 0) + 0.5
                 values[f"{compared} over the {name} best"] = 3 * np.log(mine / (theirs.max(axis=1) + 0.5))
-                values[f"{compared} over the {name} mean"] = 3 * np.log(mine / (theirs.sum(axis=1) / count + 0.5))
+                values[f"{compared} over the {name} mean"] = 3 * np.log(
+                    mine / (theirs.sum(axis=1) / count + 0.5)
+                )
         for name, value in values.items():
             found.setdefault(name, np.zeros(len(row), "f4"))[own] = value
     return iter(found.items())

@@ -13,6 +13,10 @@ from leadline.model.soundings import Array
 
 STATISTICS = ("mean", "spread", "skewness", "kurtosis", "least", "most", "grain across", "grain along")
 STEPS = np.arange(-REACH, REACH + 1, dtype="f4")
+#: Edges of a detection window's boxes, whose rows are symmetric.
+_WINDOW_ROWS = np.cumsum([-31, 6, 5, 4, 3, 2, 2, *[1] * 19, 2, 2, 3, 4, 5, 6])
+_WINDOW_COLUMNS = np.cumsum([-70, *[10] * 4, *[3] * 4, *[1] * 38, *[2] * 10, *[4] * 8, *[12] * 8])
+WINDOW_STEP = 1 / 40
 
 
 @dataclass(frozen=True)
@@ -92,3 +96,32 @@ def _accumulate(image: Array, seed_rows: Array, spans: Array, sums: Array) -> No
         if count:
             sums[0, n], sums[1, n], sums[2, n], sums[3, n], sums[4, n] = count, first, second, third, fourth
             sums[5, n], sums[6, n], sums[7, n], sums[8, n] = across, along, least, most
+
+
+def detection_windows(image: Array, rows: Array, columns: Array) -> Array:
+    """The contrast round each place, in `WINDOW_STEP`s, on a grid that is coarser away from it."""
+    windows = np.zeros((len(rows), len(_WINDOW_ROWS) - 1, len(_WINDOW_COLUMNS) - 1), "i1")
+    places = np.column_stack([rows, columns]).astype("i8")
+    _cut(np.ascontiguousarray(image, "f4"), places, _WINDOW_ROWS, _WINDOW_COLUMNS, windows)
+    return windows
+
+
+@kernel
+def _cut(image: Array, places: Array, down: Array, across: Array, windows: Array) -> None:
+    rows, columns = image.shape
+    sums = np.zeros(across[-1] - across[0], np.float32)
+    for n in range(len(places)):
+        left = places[n, 1] + across[0]
+        for band in range(len(down) - 1):
+            for step in range(len(sums)):
+                sums[step] = 0
+            for row in range(max(places[n, 0] + down[band], 0), min(places[n, 0] + down[band + 1], rows)):
+                line, part = image[row, max(left, 0) : left + len(sums)], sums[max(-left, 0) :]
+                for step in range(len(line)):
+                    part[step] += line[step]
+            for box in range(len(across) - 1):
+                total = np.float32(0)
+                for step in range(across[box] - across[0], across[box + 1] - across[0]):
+                    total += sums[step]
+                cells = (down[band + 1] - down[band]) * (across[box + 1] - across[box])
+                windows[n, band, box] = np.rint(min(max(total / (cells * WINDOW_STEP), -127), 127))

@@ -1,21 +1,21 @@
 """The detector's candidates in simulated scenes, each with the truth about it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from leadline.contacts.candidates import Candidates, find_candidates
-from leadline.contacts.echoes import LARGE, MOST_MOVED, MOST_RESCALED
+from leadline.contacts.echoes import LARGE, MOST_RESCALED
+from leadline.contacts.features import Bank
 from leadline.contacts.lines import strips_of
-from leadline.evaluation.contact_practice import Practice, practice_scene
+from leadline.contacts.model import CLUTTER, COMPACT, SIZES, STRUCTURE, STRUCTURE_UNIT
+from leadline.contacts.outlines import REACH
+from leadline.evaluation.contact_practice import practice_scene
 from leadline.model.soundings import Array
 from leadline.sidescan.preparation import prepare
 from leadline.sidescan.prepared import SIGNS, PreparedRun
 from leadline.simulation.planted import Planted
-
-#: So that one field of rock does not outweigh a hundred quiet lines.
-_MOST_CLUTTER = 150
 
 
 @dataclass(frozen=True)
@@ -23,77 +23,101 @@ class Examples:
     names: tuple[str, ...]
     #: A row each.
     features: Array
+    windows: Array
     labels: Array
     weights: Array
-    #: What the sizer should say; NaN where it has nothing to learn.
+    #: The true `SIZES`; NaN for clutter.
     sizes: Array
 
-    def __getitem__(self, rows: Array) -> "Examples":
-        return Examples(self.names, self.features[rows], self.labels[rows], self.weights[rows], self.sizes[rows])
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: Array | slice) -> "Examples":
+        return Examples(self.names, *(column[rows] for column in self.columns))
+
+    @property
+    def columns(self) -> tuple[Array, ...]:
+        return self.features, self.windows, self.labels, self.weights, self.sizes
 
     @property
     def bank(self) -> dict[str, Array]:
         return dict(zip(self.names, self.features.T, strict=True))
 
 
-def gather_examples(seeds: Iterable[int]) -> Examples:
-    return joined(examples for seed in seeds for examples in examples_in(practice_scene(seed)))
-
-
 def joined(parts: Iterable[Examples]) -> Examples:
     held = list(parts)
-    columns = zip(*((part.features, part.labels, part.weights, part.sizes) for part in held), strict=True)
-    return Examples(held[0].names, *map(np.concatenate, columns))
+    return Examples(held[0].names, *map(np.concatenate, zip(*(part.columns for part in held), strict=True)))
 
 
-def examples_in(scene: Practice) -> Iterator[Examples]:
-    random = np.random.default_rng(scene.seed)
+def examples_in(
+    seed: int, screen: Callable[[Bank], Array], interest: Callable[[Bank], Array]
+) -> Iterator[Examples]:
+    """Clutter is kept with the chance that `interest` gives it, and weighted to make up for the rest."""
+    scene, random = practice_scene(seed), np.random.default_rng(seed)
     for line in scene.lines:
         run = prepare(line)
-        for found in find_candidates(strips_of(run)):
+        for found in find_candidates(strips_of(run), screen):
             examples = label(run, found, scene.objects)
-            clutter = examples.labels == 0
-            # Strong clutter is what is mistaken for objects, so most of it is kept.
-            strength = found.outlines.target**3
-            chance = np.where(clutter, np.clip(_MOST_CLUTTER * strength / (strength @ clutter + 1), 0.05, 1), 1)
-            examples.weights[:] /= chance
+            chance = np.where(examples.labels == CLUTTER, np.minimum(interest(found.bank), 1), 1)
+            examples.weights[:] /= np.maximum(chance, 1e-6)
             yield examples[(random.random(len(chance)) < chance) & (examples.weights > 0)]
 
 
 def label(run: PreparedRun, found: Candidates, objects: list[Planted]) -> Examples:
-    """A candidate is of an object if it is measured to be on it. One just beside it teaches nothing."""
-    solids, cell, count = found.solids, found.strip.cell, len(found.outlines)
-    middle = solids.mean(found.outlines.rows)
-    row = np.interp(middle, np.arange(len(found.strip.run_row)), found.strip.run_row)
-    near = np.where(solids.rows, solids.near, np.inf).min(axis=1) * cell
-    far = np.where(solids.rows, solids.far, 0).max(axis=1) * cell
-    east, north = run.place(found.side, row, solids.mean(solids.near + solids.far) / 2 * cell)
-    heading, extent = run.at(np.unwrap(np.radians(run.heading)), row), solids.rows.sum(axis=1) * cell
-    labels, weights, sizes = np.zeros(count, "i1"), np.ones(count), np.full((count, 4), np.nan)
+    """A candidate is of an object if its seed is on that object's echo, and is among the strongest there."""
+    solids, cell, target = found.solids, found.strip.cell, found.outlines.target
+    row, slant = found.strip.run_row[found.outlines.seeds[:, 0]], solids.shadow_start[:, REACH] * cell
+    heading, altitude = run.at(np.unwrap(np.radians(run.heading)), row), solids.altitude * cell
+    east, north = run.place(found.side, row, 0.0)
+    labels, weights = np.full(len(row), CLUTTER, "i1"), np.ones(len(row))
+    sizes = np.full((len(row), len(SIZES)), np.nan, "f4")
     for thing in objects:
-        gap = thing.distance(east, north)
-        if not (gap < 2 + thing.height).any():
-            continue
-        ahead = (thing.easting - east) * np.sin(heading) + (thing.northing - north) * np.cos(heading)
-        turn = heading - np.radians(thing.bearing)
+        x, y, sign = thing.easting - east, thing.northing - north, SIGNS[found.side]
+        ahead, out = (
+            x * np.sin(heading) + y * np.cos(heading),
+            sign * (x * np.cos(heading) - y * np.sin(heading)),
+        )
+        turn = np.radians(thing.bearing) - heading
         along = np.hypot(thing.length * np.cos(turn), thing.width * np.sin(turn))
         across = np.hypot(thing.length * np.sin(turn), thing.width * np.cos(turn))
-        # Where on the pings an object lies is known better than its range.
-        shared = np.minimum(ahead + along / 2, extent / 2) - np.maximum(ahead - along / 2, -extent / 2)
-        on_it = (gap < 1 + 0.5 * min(thing.height, 5)) & (shared > 0)
-        fit = on_it * found.outlines.target * np.sqrt(np.maximum(shared, 0) / (along + extent - shared))
+        nearest = np.hypot(np.maximum(out - across / 2, 0), np.maximum(altitude - thing.height, 0))
+        off = np.maximum(nearest - slant, slant - np.hypot(np.abs(out) + across / 2, altitude))
+        # Only what is near nadir shows on the other side too.
+        off[out < -across / 2 - 0.3 * altitude] = np.inf
+        aside = np.abs(ahead) - along / 2
+        on_it = (aside < 0.2 + cell) & (off < 0.7 + 2 * cell)
         large = thing.length > LARGE
-        good = on_it & (fit >= (0.6 if large else 0.75) * fit.max())
+        if thing.kind == "moored":
+            # A float may show by its shadow alone, which begins well beyond it.
+            clear = np.maximum(altitude - thing.height + thing.width, 0.1)
+            begins = np.hypot(out, clear) * altitude / clear
+            on_it |= (
+                (aside < 0) & (out > 0) & (slant > nearest) & (slant < np.minimum(begins + 2, nearest + 12))
+            )
+        if large:
+            on_it &= (
+                thing.distance(*run.place(found.side, row, solids.far[:, REACH] * cell))
+                < 2 + thing.height / 3
+            )
         # Lesser echoes on an object are mostly speckle, or the seabed beside it.
-        weights[(gap < 2 + min(thing.height, 5)) & (labels == 0)] = 0.1 if large else 0.3
+        weights[(aside < 1) & (off < 1.5) & (labels == CLUTTER)] = 0.1
+        good = on_it & (target >= (0.6 if large else 0.75) * (target * on_it).max())
         share = min(thing.volume, 1) * min(1, (3 if large else 1.3) / max(good.sum(), 1))
-        labels[good], weights[good] = 1, share * (1 if large or found.strip.scale == 1 else 0.5)
-        sonar = run.place(found.side, row, 0.0)
-        out = (thing.easting - sonar[0]) * np.cos(heading) - (thing.northing - sonar[1]) * np.sin(heading)
-        out *= SIGNS[found.side]
-        taller = np.log(thing.height / np.maximum(solids.height * cell, 0.05)).clip(-MOST_RESCALED, MOST_RESCALED)
-        moved = np.clip([out - across / 2 - near, out + across / 2 - far, along - extent], -MOST_MOVED, MOST_MOVED)
-        # The parts of a large structure are measured as they show.
-        sizes[good] = np.vstack([2 * taller, moved]).T[good] * (shared[good, None] > 0.6 * along[good, None] if large else 1)
+        labels[good] = STRUCTURE if large else COMPACT
+        weights[good] = share * (1 if large or found.strip.scale == 1 else 0.3)
+        if good.any():
+            taller = np.log(thing.height / np.maximum(solids.height_at_seed * cell, 0.05))
+            skew = sign * (thing.length**2 - thing.width**2) * np.sin(turn) * np.cos(turn) / (along * across)
+            unit = STRUCTURE_UNIT if large else 1
+            ahead, beyond = ahead / unit, (out - solids.far[:, REACH] * cell) / unit
+            truth = (
+                2 * taller.clip(-MOST_RESCALED, MOST_RESCALED),
+                ahead,
+                beyond,
+                np.log(along),
+                np.log(across),
+                skew,
+            )
+            sizes[good] = np.transpose(truth)[good]
     features = np.clip(np.array(list(found.bank.values())).T, -6e4, 6e4).astype("f2")
-    return Examples(tuple(found.bank), features, labels, weights, sizes)
+    return Examples(tuple(found.bank), features, found.windows, labels, weights, sizes)

@@ -1,54 +1,191 @@
 """Train the shipped contact model, on simulation alone: `python -m leadline.evaluation.train_contacts`.
 
-Each stage learns from the cases that those before it were unsure of.
+Each stage learns from the cases that those before it could not set aside.
 """
 
 import logging
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from leadline.contacts.features import Bank
 from leadline.contacts.merging import evidence, merge
-from leadline.contacts.model import SHIPPED, ContactModel, Perceptron, Stage, save_model
-from leadline.contacts.search import Search
-from leadline.evaluation.contact_examples import Examples, gather_examples
-from leadline.evaluation.contact_practice import VALIDATION, practice_scene
+from leadline.contacts.model import CLUTTER, MIRRORED, SHIPPED, ContactModel, Stage, save_model, share_shown
+from leadline.contacts.search import FAINTEST, Search
+from leadline.contacts.sightings import Seen
+from leadline.evaluation.contact_examples import Examples, examples_in, joined
+from leadline.evaluation.contact_practice import GROUNDS, VALIDATION, practice_scene
 from leadline.evaluation.contact_scores import score, together
-from leadline.learning.few_cases import fit_classes, fit_numbers
-from leadline.learning.selection import fit_betas, select_features
+from leadline.learning.fitting import fit_network
+from leadline.learning.selection import BetaFit, fit_betas, select_features
+from leadline.learning.window_fitting import fit_window_network
+from leadline.model.soundings import Array
 from leadline.sidescan.preparation import prepare
+from leadline.simulation.planted import Planted
 
 log = logging.getLogger("leadline")
 
 #: The paper's perceptron.
 SELECTED, HIDDEN = 30, 11
-LEVEL = 0.998
-WIDE, PASSES = (128, 32), 12
+LEVEL = 0.999
+_UNFITTED = BetaFit(1, 1, 0)
+Searched = tuple[list[Seen], list[Planted]]
 
 
-def fit_stage(examples: Examples, last: bool) -> Stage:
-    """The last stage has only the hardest cases, and reads the whole bank."""
-    held_back = np.arange(len(examples.labels)) >= 0.88 * len(examples.labels)
-    shown, fresh = examples[~held_back], examples[held_back]
-    columns = list(range(len(examples.names))) if last else select_features(shown.features, shown.labels, SELECTED)
-    # The beta fits, on cases that the network has not seen, take this emphasis out again.
-    emphasis = np.minimum(shown.weights, 3) * np.where(shown.labels, 1 if last else 4, 1)
-    network = fit_classes(shown.features[:, columns], shown.labels, emphasis, WIDE if last else [HIDDEN], PASSES)
-    perceptron = Perceptron(tuple(examples.names[column] for column in columns), network)
-    return Stage(perceptron, fit_betas(perceptron.activations(fresh.bank), fresh.labels, fresh.weights))
+@dataclass(frozen=True)
+class Lessons:
+    """Seeds of practice scenes, and how many cases the last stage and each smaller network are shown."""
+
+    perceptrons: range = range(120)
+    last_stage: range = range(1000, 3400)
+    referee: range = range(10_000, 10_300)
+    validation: range = range(VALIDATION, VALIDATION + 120)
+    windows: int = 3_000_000
+    rows: int = 2_000_000
 
 
-def fit_stages(examples: Examples, count: int = 3) -> tuple[Stage, ...]:
-    stages = []
-    for number in range(count):
-        log.info("stage %d: %d candidates, %d of objects", number + 1, len(examples.labels), examples.labels.sum())
-        stages.append(fit_stage(examples, last=number == count - 1))
-        examples = examples[stages[-1].confidence(examples.bank) > 1 - LEVEL]
-    return tuple(stages)
+def mostly_rough(seeds: Iterable[int]) -> list[int]:
+    """Rock is the hardest ground, so half of the other scenes are left out."""
+    return [seed for seed in seeds if seed % 10 < 5 or GROUNDS[seed % len(GROUNDS)] == "rock"]
 
 
-def fit_sizer(examples: Examples) -> Perceptron:
-    objects = examples[examples.labels == 1]
-    return Perceptron(examples.names, fit_numbers(objects.features, objects.sizes, objects.weights, WIDE, 60))
+def _split(examples: Examples) -> tuple[Examples, Examples]:
+    """The last scenes are kept from a network, for the beta fit to its activations."""
+    cut = len(examples) - min(len(examples) // 7, 30_000)
+    return examples[:cut], examples[cut:]
+
+
+def _fit_perceptron(examples: Examples, among: int, shown_in_all: int) -> Stage:
+    """On the best of the first `among` features."""
+    shown, fresh = _split(examples)
+    is_object = shown.labels != CLUTTER
+    columns = select_features(shown.features[:, :among], is_object, SELECTED)
+    features, labels = shown.features[:, columns].astype("f4"), is_object.astype(int)
+    network = fit_network(features, labels, shown.weights, [HIDDEN], np.array([1.0, 8.0]), shown_in_all)
+    stage = Stage(tuple(examples.names[column] for column in columns), network.layers, _UNFITTED)
+    return replace(
+        stage, betas=fit_betas(stage.confidence(fresh.bank), fresh.labels != CLUTTER, fresh.weights)
+    )
+
+
+def fit_perceptrons(seeds: Sequence[int], shown_in_all: int) -> tuple[Stage, Stage]:
+    cheap: dict[str, None] = {}
+
+    def everything(bank: Bank) -> Array:
+        cheap.update(dict.fromkeys(bank))
+        return np.ones(len(bank["target score"]), bool)
+
+    def strong(bank: Bank) -> Array:
+        return np.asarray(0.1 + (bank["target score"] / 10) ** 3)
+
+    examples = joined(part for seed in seeds for part in examples_in(seed, everything, strong))
+    first = _fit_perceptron(examples, len(cheap), shown_in_all)
+    passed = examples[first.confidence(examples.bank) > 1 - LEVEL]
+    second = _fit_perceptron(passed, len(examples.names), shown_in_all)
+    for name, reached in (
+        ("candidates", examples),
+        ("past stage 1", passed),
+        ("past stage 2", passed[second.confidence(passed.bank) > 1 - LEVEL]),
+    ):
+        log.info(
+            "%s: %.0f of clutter, %.0f of objects", name, *np.bincount(reached.labels > 0, reached.weights)
+        )
+    return first, second
+
+
+def hard_examples(stages: tuple[Stage, Stage], seeds: Sequence[int]) -> Examples:
+    def doubt(bank: Bank) -> Array:
+        belief = stages[1].confidence(bank)
+        return np.asarray(share_shown(belief) * (belief > 1 - LEVEL))
+
+    screen = ContactModel(stages, LEVEL, None, {}).screen
+    return joined(part for seed in seeds for part in examples_in(seed, screen, doubt))
+
+
+def fit_last_stage(examples: Examples, before: Stage, shown_in_all: int) -> Stage:
+    shown, fresh = _split(examples)
+    belief = before.confidence(shown.bank)
+    emphasis = shown.weights * np.where(shown.labels == CLUTTER, share_shown(belief), 1.5)
+    # What the stage before was already sure of has less to teach.
+    emphasis *= 1.4 - belief
+    chance, random = np.cumsum(emphasis), np.random.default_rng(0)
+    noise = random.standard_normal((1024, *shown.windows.shape[1:]), "f4")
+
+    def batch(count: int) -> tuple[Array, Array, Array, Array]:
+        drawn = shown[np.searchsorted(chance, random.random(count) * chance[-1])]
+        drawn.windows[::2] = drawn.windows[::2, ::-1]
+        drawn.sizes[::2] *= MIRRORED
+        # A little more or less contrast, and fresh noise, so that no window is learned by heart.
+        gain, level = np.exp(random.normal(0, 0.1, (count, 1, 1))), random.uniform(0, 4, (count, 1, 1))
+        windows = drawn.windows * gain.astype("f4") + noise[
+            random.integers(len(noise), size=count)
+        ] * level.astype("f4")
+        return windows, drawn.features, drawn.labels, drawn.sizes
+
+    stage = Stage(examples.names, fit_window_network(batch, 3, shown_in_all).layers, _UNFITTED)
+    activations = stage.read_windows(fresh.bank, fresh.windows, before.confidence(fresh.bank)).belief
+    return replace(stage, betas=fit_betas(activations, fresh.labels != CLUTTER, fresh.weights))
+
+
+def searched(model: ContactModel, seeds: Iterable[int], least_lines: int = 1) -> Iterator[Searched]:
+    for scene in map(practice_scene, seeds):
+        if len(scene.scans) >= least_lines:
+            yield [Search(model).look(prepare(line)) for line in scene.lines], scene.objects
+
+
+def fit_referee(scenes: Iterable[Searched], shown_in_all: int) -> Stage:
+    """On places that more than one line searched, in scenes that no stage has learned from."""
+    rows, labels = [], []
+    for seen, things in scenes:
+        objects = merge(sighting for piece in seen for sighting in piece.sightings)
+        bank, found = evidence(objects, seen), set()
+        for passes, row, judged in zip(
+            objects, np.array(list(bank.values())).T, bank["passes"] + bank["missed"], strict=True
+        ):
+            gaps = [thing.distance(*passes[0].footprint.centre) - min(thing.height, 5) for thing in things]
+            nearest = int(np.argmin(gaps))
+            if judged:
+                rows.append(row)
+                labels.append(int(gaps[nearest] < 2 and nearest not in found))
+            if gaps[nearest] < 2:
+                found.add(nearest)
+    features = np.array(rows, "f4")
+    network = fit_network(features, np.array(labels), np.ones(len(labels)), [6], np.ones(2), shown_in_all)
+    return Stage(tuple(bank), network.layers, _UNFITTED)
+
+
+def roc_curve(model: ContactModel, scenes: Iterable[Searched]) -> list[dict[str, float]]:
+    search = Search(model, min_score=FAINTEST)
+    scores = together(score(search.contacts(seen), things) for seen, things in scenes)
+    return [
+        {"confidence": cut, "found": round(above.found, 3), "false share": round(above.false_share, 3)}
+        for cut in (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+        for above in [scores.above(cut)]
+    ]
+
+
+def with_card(model: ContactModel, lessons: Lessons, scenes: Iterable[Searched]) -> ContactModel:
+    card = {
+        "data": "Leadline's side-scan simulator, and nothing real",
+        "licence": "MIT",
+        "split": {name: str(seeds) for name, seeds in vars(lessons).items()},
+        "scores": {"on simulated validation scenes": roc_curve(model, scenes)},
+        "command": "python -m leadline.evaluation.train_contacts",
+    }
+    return replace(model, card=card)
+
+
+def train_contacts(output: Path = SHIPPED, lessons: Lessons | None = None) -> None:
+    lessons = lessons or Lessons()
+    stages = fit_perceptrons(lessons.perceptrons, lessons.rows)
+    last = fit_last_stage(hard_examples(stages, mostly_rough(lessons.last_stage)), stages[1], lessons.windows)
+    model = ContactModel((*stages, last), LEVEL, None, {})
+    model = replace(model, referee=fit_referee(searched(model, lessons.referee, least_lines=2), lessons.rows))
+    save_model(output, with_card(model, lessons, searched(model, lessons.validation)))
+
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    train_contacts()

@@ -1,9 +1,10 @@
 """Searches lines, pictures and mosaics for contacts, a piece at a time."""
 
+import math
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -13,6 +14,7 @@ from leadline.contacts.mosaics import MosaicTile
 from leadline.contacts.search import METHODS, Search
 from leadline.contacts.strip import CELL
 from leadline.formats.sidescan.mosaics import Mosaic
+from leadline.formats.sidescan.pictures import Picture
 from leadline.model.contacts import Contact
 from leadline.model.errors import InputError, OptionError
 from leadline.model.progress import Progress, silent
@@ -22,6 +24,7 @@ from leadline.survey.workers import in_order
 
 #: Of a mosaic's tiles, in cells of the detector, and the most pixels a side that are read for one.
 _TILE, _HALO, _MOST_PIXELS = 1024, 160, 4096
+_SAME_PIXELS = 15
 
 
 def contact_search(
@@ -41,7 +44,15 @@ def _opened(path: Path) -> ContactModel:
         return load_model(path)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}); {remedy}") from error
-    except (ValueError, LookupError, TypeError, AttributeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        EOFError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise InputError(f"{path}: is not a contact model of this version; {remedy}") from error
 
 
@@ -55,20 +66,31 @@ def find_contacts(
     seen = list(prepared_runs([*inputs.lines, *inputs.pictures], search.look, threads, progress, heading))
     for mosaic in inputs.mosaics:
         seen += in_order(search.look_at_tile, _tiles(mosaic, progress), threads)
-    pictures = {picture.name: picture for picture in inputs.pictures}
-    return [
-        replace(contact, column=pictures[contact.source].column(contact.side, contact.column), side=None)
-        if contact.source in pictures and contact.side
-        else contact
-        for contact in search.contacts(seen)
-    ]
+    return list(_in_pixels(search.contacts(seen), {picture.name: picture for picture in inputs.pictures}))
+
+
+def _in_pixels(contacts: list[Contact], pictures: Mapping[str, Picture]) -> Iterator[Contact]:
+    taken: dict[str, list[tuple[str, int, int]]] = {name: [] for name in pictures}
+    for contact in contacts:
+        if contact.source not in pictures or contact.side is None:
+            yield contact
+            continue
+        picture, side = pictures[contact.source], contact.side
+        row, column = picture.pixel(side, contact.row, contact.column)
+        # With no water column to say which way it looks, a picture is searched both ways.
+        others = taken[contact.source] if picture.layout.unknown else []
+        if not any(way != side and math.dist(place, (row, column)) < _SAME_PIXELS for way, *place in others):
+            others.append((side, row, column))
+            yield replace(contact, row=row, column=column, side=None)
 
 
 def _tiles(mosaic: Mosaic, progress: Progress) -> Iterator[MosaicTile]:
     spacing = mosaic.spacing
     side = max(min(round(_TILE * max(CELL / min(spacing), 0.7)), _MOST_PIXELS), 1)
     halo = side * _HALO // _TILE
-    cores = [[range(start, min(start + side, size)) for start in range(0, size, side)] for size in mosaic.shape]
+    cores = [
+        [range(start, min(start + side, size)) for start in range(0, size, side)] for size in mosaic.shape
+    ]
     for number, (rows, columns) in enumerate(product(*cores)):
         progress("Searching the mosaic", number / len(cores[0]) / len(cores[1]))
         top, left = max(rows.start - halo, 0), max(columns.start - halo, 0)

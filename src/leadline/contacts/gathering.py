@@ -1,0 +1,99 @@
+"""Gathers the echoes on one side of a run, so that each object has one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from leadline.contacts.echoes import SURE, Echo
+from leadline.contacts.footprints import Footprint
+from leadline.model.soundings import Array
+
+#: Metres of clear seabed that make two objects of two echoes, by how many of them are structures.
+APART = (1.0, 3.0, 7.0)
+#: Doubtful parts of a structure bear each other out.
+_PART = 0.25
+
+
+def gather(echoes: Iterable[Echo]) -> list[Echo]:
+    """Structures first, and then surest first: an echo joins an object that it is on, or starts a new one."""
+    ordered = sorted(echoes, key=lambda echo: (not _is_part(echo), -echo.score))
+    groups: list[list[Echo]] = []
+    footprints: list[Footprint] = []
+    boxes = np.full((len(ordered), 5), np.nan)
+    for echo in ordered:
+        footprint, box = echo.footprint, np.array([*echo.ends, *echo.ranges])
+        abreast = np.maximum(boxes[: len(groups), 0] - box[1], box[0] - boxes[: len(groups), 1])
+        same = [
+            n
+            for n in np.flatnonzero(abreast < APART[2])
+            if _belongs(echo, box, groups[n][0], boxes[n], footprint.gap(footprints[n]))
+        ]
+        members = [echo]
+        if _is_part(echo) and (echo.score >= SURE or not same):
+            for n in same:
+                members, groups[n], footprint = groups[n] + members, [], footprint | footprints[n]
+                box = np.where([1, 0, 1, 0, 0], np.minimum(box, boxes[n]), np.maximum(box, boxes[n]))
+                boxes[n] = np.nan
+        elif same:
+            groups[same[0]].append(echo)
+            continue
+        boxes[len(groups)] = box
+        groups.append(members)
+        footprints.append(footprint)
+    return [_one(members) for members in groups if members]
+
+
+def _is_part(echo: Echo) -> bool:
+    return echo.structure and echo.score >= _PART
+
+
+def _belongs(echo: Echo, box: Array, leader: Echo, theirs: Array, gap: float) -> bool:
+    start, stop, first, top, end = theirs
+    if gap < APART[_is_part(leader) + _is_part(echo)]:
+        return True
+    overlap = min(stop, box[1]) - max(start, box[0])
+    shaded = overlap > 0.4 * min(stop - start, box[1] - box[0]) and max(first - box[4], box[2] - end) < 0
+    # A sure echo in a shadow is another object, unless it has that very shadow or both are structures.
+    same_shadow = abs(end - box[4]) < 0.2 * (end - top) + 1 and not leader.structure
+    return bool(shaded and (same_shadow or echo.score < SURE or (echo.structure and leader.structure)))
+
+
+def _one(members: list[Echo]) -> Echo:
+    leader, score = members[0], max(echo.score for echo in members)
+    support = {
+        "support": sum(echo.score for echo in members if not echo.coarse),
+        "coarse_score": max(echo.score * echo.coarse for echo in members),
+    }
+    parts = [echo for echo in members if _is_part(echo)]
+    if parts and max(part.score for part in parts) > score - 0.2:
+        doubts = np.sort([1 - echo.score for echo in members if echo.score >= _PART])[:4]
+        believed = [echo for echo in members if echo.score >= min(SURE, 0.7 * score)]
+        return replace(whole(believed), score=float(1 - doubts[0] * np.sqrt(doubts[1:].prod())), **support)
+    # Fine cells measure a small object best, and several seeds on it better than one.
+    alike = [echo for echo in members if echo.score > 0.5 * score and not echo.structure] or [leader]
+    best = max(alike, key=lambda echo: (not echo.coarse, echo.score))
+    places = np.array([(echo.along.mean(), echo.ground.mean()) for echo in alike])
+    shifts = places - (best.along.mean(), best.ground.mean())
+    weights = np.array([echo.score * (0.2 if echo.coarse else 1) + 1e-9 for echo in alike]) * (
+        np.hypot(*shifts.T) < 1.5
+    )
+    forward, outward = np.average(shifts, axis=0, weights=weights)
+    return replace(best, score=score, along=best.along + forward, ground=best.ground + outward, **support)
+
+
+def whole(parts: Sequence[Echo]) -> Echo:
+    """A structure reaches as far as all its parts, and is as high as the highest."""
+    best, tallest = max(parts, key=lambda part: part.score), max(parts, key=lambda part: part.height)
+    first, top, end = np.array([part.ranges for part in parts]).T
+    return replace(
+        best,
+        along=np.concatenate([part.along for part in parts]),
+        ground=np.concatenate([part.ground for part in parts]),
+        ranges=(float(first.min()), float(top.max()), float(end.max())),
+        height=tallest.height,
+        height_is_minimum=tallest.height_is_minimum,
+        casts_shadow=tallest.casts_shadow,
+        in_water_column=tallest.in_water_column,
+        structure=True,
+    )
