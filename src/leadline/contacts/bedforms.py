@@ -1,6 +1,6 @@
 """Two filters that predict the seabed's own pattern, so that what is left is what does not belong.
 
-Both work on tiles of a contrast image at half its resolution, which still holds any bedform that casts a shadow.
+Both work on tiles of a contrast image at half its resolution, which holds any bedform with a shadow.
 """
 
 import numpy as np

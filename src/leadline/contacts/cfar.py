@@ -106,7 +106,7 @@ def _summits(score: Array, least: float) -> Array:
 
 
 def _partners(score: Array, places: Array, steps: Array, cost: float) -> Array:
-    """The column of the best score on the same row, so many `steps` from each place. A near one is preferred."""
+    """The column of the best score so many `steps` along the row from each place. A near one is preferred."""
     columns = np.clip(places[:, 1:] + steps, 0, score.shape[1] - 1)
     away = np.maximum(np.abs(steps) - 4, 0)
     worth = score[places[:, :1], columns] / (1 + np.minimum(away / 20, 1)) - cost * away

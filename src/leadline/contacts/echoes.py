@@ -42,8 +42,7 @@ class Echo:
     #: How far its highlight stands out, as CFAR scores it.
     peak: float = 0.0
     #: Once gathered: the sum of its fine echoes' scores, and the best of its coarse ones'.
-    support: float = 0.0
-    coarse_score: float = 0.0
+    support: tuple[float, float] = (0.0, 0.0)
 
     @property
     def ends(self) -> tuple[float, float]:

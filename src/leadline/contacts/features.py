@@ -171,6 +171,8 @@ def _physics(
     yield "shadow beyond the first return", np.minimum(start + shift - solids.altitude, 30) / 3
     yield "room behind", np.minimum(strip.amplitude.shape[1] - start, 60) / 10
     yield "shadow leaves the record", 1.0 * (solids.height_is_minimum & solids.casts_shadow)
+    bottom = strip.bottom[np.clip(row[:, None] + [-20, 0, 20], 0, len(strip.bottom) - 1)]
+    yield "first return's slope", np.abs(np.diff(bottom)).max(axis=1)
     yield "casts a shadow", 1.0 * solids.casts_shadow
     yield "in the water column", 1.0 * solids.in_water_column
     yield "coarse cells", np.full(len(row), float(strip.scale > 1))
@@ -186,6 +188,7 @@ def _seabed(scores: Scores, outlines: Outlines) -> Named:
     behind = np.minimum(start[:, None] + np.arange(24, 320), scores.shadow.shape[1] - 1)
     yield "strongest shadow behind", scores.shadow[seed_row[:, None], behind].max(axis=1)
     row, _, column = (outlines.seeds // BLOCK).T
+    yield "rows to the end of the run", np.minimum(np.minimum(seed_row, len(scores.peak) - seed_row), 30) / 10
     yield "background", 3 * np.log(scores.background[row, column])
     blocks = block_means(scores.contrast, BLOCK)
     for name, radius in (("near", 6), ("far", 24)):

@@ -60,29 +60,33 @@ def _belongs(echo: Echo, box: Array, leader: Echo, theirs: Array, gap: float) ->
 
 
 def _one(members: list[Echo]) -> Echo:
-    leader, score = members[0], max(echo.score for echo in members)
-    support = {
-        "support": sum(echo.score for echo in members if not echo.coarse),
-        "coarse_score": max(echo.score * echo.coarse for echo in members),
-    }
-    parts = [echo for echo in members if _is_part(echo)]
+    score, parts = max(echo.score for echo in members), [echo for echo in members if _is_part(echo)]
     if parts and max(part.score for part in parts) > score - 0.2:
         doubts = np.sort([1 - echo.score for echo in members if echo.score >= _PART])[:4]
-        believed = [echo for echo in members if echo.score >= min(SURE, 0.7 * score)]
-        return replace(whole(believed), score=float(1 - doubts[0] * np.sqrt(doubts[1:].prod())), **support)
-    # Fine cells measure a small object best, and several seeds on it better than one.
-    alike = [echo for echo in members if echo.score > 0.5 * score and not echo.structure] or [leader]
+        one = _whole([echo for echo in members if echo.score >= min(SURE, 0.7 * score)])
+        score = float(1 - doubts[0] * np.sqrt(doubts[1:].prod()))
+    else:
+        one = _agreed(
+            [echo for echo in members if echo.score > 0.5 * score and not echo.structure] or members[:1]
+        )
+    fine = sum(echo.score for echo in members if not echo.coarse)
+    return replace(one, score=score, support=(fine, max(echo.score * echo.coarse for echo in members)))
+
+
+def _agreed(alike: Sequence[Echo]) -> Echo:
+    """Fine cells measure a small object best, and several seeds on it better than one."""
     best = max(alike, key=lambda echo: (not echo.coarse, echo.score))
     places = np.array([(echo.along.mean(), echo.ground.mean()) for echo in alike])
     shifts = places - (best.along.mean(), best.ground.mean())
-    weights = np.array([echo.score * (0.2 if echo.coarse else 1) + 1e-9 for echo in alike]) * (
-        np.hypot(*shifts.T) < 1.5
-    )
+    weights = np.array([echo.score * (0.2 if echo.coarse else 1) + 1e-9 for echo in alike])
+    weights *= np.hypot(*shifts.T) < 1.5
     forward, outward = np.average(shifts, axis=0, weights=weights)
-    return replace(best, score=score, along=best.along + forward, ground=best.ground + outward, **support)
+    weights *= [echo.height_is_minimum == best.height_is_minimum for echo in alike]
+    height = float(np.average([echo.height for echo in alike], weights=weights))
+    return replace(best, along=best.along + forward, ground=best.ground + outward, height=height)
 
 
-def whole(parts: Sequence[Echo]) -> Echo:
+def _whole(parts: Sequence[Echo]) -> Echo:
     """A structure reaches as far as all its parts, and is as high as the highest."""
     best, tallest = max(parts, key=lambda part: part.score), max(parts, key=lambda part: part.height)
     first, top, end = np.array([part.ranges for part in parts]).T

@@ -60,9 +60,8 @@ def height_from_shadow(altitude: Array, top_range: Array, shadow_end: Array) -> 
 
 
 def solve_solids(strip: Strip, outlines: Outlines, shadow_score: Array) -> Solids:
-    (bright_near, bright_far), (start, end) = (
-        spans.swapaxes(0, 1).astype("f4") for spans in (outlines.highlight, outlines.shadow)
-    )
+    bright_near, bright_far = outlines.highlight[:, 0].astype("f4"), outlines.highlight[:, 1].astype("f4")
+    start, end = outlines.shadow[:, 0].astype("f4"), outlines.shadow[:, 1].astype("f4")
     bright, dark = bright_far > bright_near, end > start
     _, peak, begins = outlines.seeds.T
     # A small highlight well clear of its shadow is afloat. A shadow much wider than it is not its own.
@@ -86,23 +85,25 @@ def solve_solids(strip: Strip, outlines: Outlines, shadow_score: Array) -> Solid
     least, most = height_from_shadow(altitude, start, end), height_from_shadow(altitude, first, end)
     # A shadow begins at the object's top, unless the foot of its face is further off than that: then the
     # face's height is in the layover of its echo.
-    foot = _leg(start, altitude)
-    heights = np.clip(altitude - _leg(first, foot), least, most)
+    tall = np.hypot(_leg(first, altitude - least), altitude) > start
+    heights = np.where(tall, np.clip(altitude - _leg(first, _leg(start, altitude)), least, most), least)
     heights = np.where(dark, heights, np.maximum(altitude - first, 0)) * rows
     near = _leg(first, altitude - heights)
     far = np.where(dark, _leg(end, altitude) * (1 - heights / altitude), _leg(end, altitude - heights))
-    near, far = (np.where(shift != 0, *ranges) for ranges in zip(echoes, (near, far), strict=False))
+    first, start, end = echoes
+    # Where the viewpoint is only assumed, the image is taken to be in ground range already.
+    near, far = np.where(shift != 0, first, near), np.where(shift != 0, start, far)
     return Solids(
         rows=rows,
-        first_echo=echoes[0],
-        shadow_start=echoes[1],
-        shadow_end=echoes[2],
+        first_echo=first,
+        shadow_start=start,
+        shadow_end=end,
         near=np.minimum(near, far),
         far=far,
         heights=heights,
         altitude=altitude[:, 0],
         casts_shadow=casts_shadow,
-        height_is_minimum=~casts_shadow | (dark & (echoes[2] >= strip.amplitude.shape[1] - 2)).any(axis=1),
+        height_is_minimum=~casts_shadow | (dark & (end >= strip.amplitude.shape[1] - 2)).any(axis=1),
         in_water_column=outlines.seeds[:, 1] < strip.bottom[outlines.seeds[:, 0]] - 2,
     )
 

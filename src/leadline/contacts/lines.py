@@ -92,7 +92,7 @@ def _sighting(run: PreparedRun, strip: Strip, echo: Echo, size: float, along: Ar
         casts_shadow=echo.casts_shadow,
         in_water_column=echo.in_water_column,
         structure=echo.structure,
-        support=(echo.support, echo.coarse_score),
+        support=echo.support,
         depth=depth if run.sensor_depth[row] > 0 and np.isfinite(depth) else None,
         altitude=altitude,
         picture=_picture(run, echo, size, along) if echo.score > _PICTURED else _thumbnail(strip, echo),

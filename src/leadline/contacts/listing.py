@@ -31,9 +31,7 @@ def list_contacts(seen: Sequence[Seen], referee: Stage | None, least: float) -> 
     objects = merge(sighting for piece in seen for sighting in piece.sightings)
     scores = np.array([passes[0].score for passes in objects])
     if referee and objects:
-        bank = evidence(objects, seen)
-        weighed = np.maximum(referee.confidence(bank), scores * (scores >= _STANDS_ALONE))
-        scores = np.where(bank["passes"] + bank["missed"] > 0, weighed, scores)
+        scores = np.maximum(referee.confidence(evidence(objects, seen)), scores * (scores >= _STANDS_ALONE))
     contacts = [
         _contact(passes, score)
         for passes, score in zip(objects, scores.tolist(), strict=True)

@@ -17,6 +17,8 @@ from leadline.model.soundings import Array
 _FARTHEST = 8.0
 #: A pass that shows something like an object this near to it may only be misplaced, and has not missed it.
 _MISPLACED = 15.0
+#: Fainter sightings keep no objects apart.
+_COUNTS = 0.2
 _SQUARE = 50.0
 
 
@@ -57,9 +59,13 @@ def merge(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
         kept, other = sorted(owner[number] for number in pair)
         one, two = (ordered[number] for number in pair)
         # What one pass saw apart stays apart, unless a view of a structure spans it.
-        spanned = any(map(_is_structure, (one, two))) and one.footprint.gap(two.footprint) < APART[1]
+        spanned = (
+            one.footprint.gap(two.footprint)
+            < (-np.inf, APART[1], np.inf)[_is_structure(one) + _is_structure(two)]
+        )
         met = ((ordered[a], ordered[b]) for a, b in product(objects[kept], objects[other]))
-        if kept != other and (spanned or not any(_same_pass(a, b) and _misfit(a, b) >= 1 for a, b in met)):
+        apart = (_same_pass(a, b) and min(a.score, b.score) > _COUNTS and _misfit(a, b) >= 1 for a, b in met)
+        if kept != other and (spanned or not any(apart)):
             for number in objects[other]:
                 owner[number] = kept
             objects[kept], objects[other] = objects[kept] + objects[other], []
@@ -98,7 +104,8 @@ def _by_pass(sightings: list[Sighting]) -> list[Sighting]:
         n = next((n for n, other in enumerate(passes) if _same_pass(sighting, other)), None)
         if n is None:
             passes.append(sighting)
-        elif sighting.score >= SURE and (sighting.structure or passes[n].structure):
+        # A mosaic shows one object from several directions, of which only the surest is right.
+        elif sighting.side and sighting.score >= SURE and (sighting.structure or passes[n].structure):
             both = passes[n], sighting
             tallest = max(both, key=lambda one: one.height or 0)
             passes[n] = replace(
@@ -113,7 +120,7 @@ def _by_pass(sightings: list[Sighting]) -> list[Sighting]:
 
 
 def evidence(objects: Sequence[list[Sighting]], seen: Sequence[Seen]) -> dict[str, Array]:
-    """What the referee reads of each object: how sure its passes are, how they agree, and how many missed it."""
+    """What the referee reads: how sure an object's passes are, how they agree, and how many missed it."""
     best = [passes[0] for passes in objects]
     second = [passes[1] if len(passes) > 1 else None for passes in objects]
     pairs = list(zip(best, second, strict=True))

@@ -73,7 +73,7 @@ class Verdicts:
 
 @dataclass(frozen=True)
 class ContactModel:
-    #: Two of the paper's perceptrons, on the cheaper features and on all; then one that reads the windows too.
+    #: Two 30-11 perceptrons, on the cheaper features and on all; then one that reads the windows too.
     stages: tuple[Stage, ...]
     #: A stage sets aside what it is this sure is clutter, and passes on the rest.
     level: float

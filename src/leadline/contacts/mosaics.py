@@ -80,7 +80,7 @@ def _sighting(tile: MosaicTile, echo: Echo, amplitude: Array, row: Array, column
         casts_shadow=echo.casts_shadow,
         in_water_column=False,
         structure=echo.structure,
-        support=(echo.support, echo.coarse_score),
+        support=echo.support,
         depth=None,
         altitude=None,
         picture=as_grey(amplitude[window]),

@@ -28,7 +28,8 @@ class Strip:
     amplitude: Array
     #: In metres.
     cell: float
-    #: For each row: the altitude in cells (0 where the image has no water column), and the fractional row of the run that it shows.
+    #: For each row: the altitude in cells (0 where the image has no water column),
+    #: and the fractional row of the run that it shows.
     bottom: Array
     run_row: Array
     #: How many of the finest cells make the side of one of these.
@@ -36,7 +37,7 @@ class Strip:
 
     def row_at(self, along: Array | float) -> Array:
         """The fractional row of the run at so many metres along the strip."""
-        return np.interp(along / self.cell - 0.5, np.arange(len(self.run_row)), self.run_row)
+        return np.asarray(np.interp(along / self.cell - 0.5, np.arange(len(self.run_row)), self.run_row))
 
     def coarser(self) -> "Strip":
         return Strip(
@@ -138,7 +139,7 @@ def contrast(amplitude: Array, background: Array) -> Array:
 
 
 def usual_along(blocks: Array, reach: int = 24, stride: int = 8) -> Array:
-    """The median of the blocks at the same range within `reach` rows: shadows run across, so few are in it."""
+    """The median of the blocks at the same range within `reach` rows: few are of one shadow."""
     padded = np.pad(blocks, ((reach, reach + stride), (0, 0)), "symmetric")
     windows = sliding_window_view(padded, 2 * reach + 1, axis=0)[::stride]
     medians = box_means(np.sort(windows, axis=2)[..., reach].T, 3).T

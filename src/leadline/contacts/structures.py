@@ -1,6 +1,6 @@
 """A rule that needs no training: a long, hard echo that stands alone on a quiet seabed is a contact.
 
-Real wrecks are larger and stranger than any that a network has learned from, and must not hang on its verdict.
+Real wrecks are larger and stranger than those that a network learned from, so must not hang on its verdict.
 """
 
 from collections.abc import Iterator, Mapping
@@ -25,7 +25,7 @@ def structures_on(strips: Mapping[str, Strip]) -> Iterator[Echo]:
     """`strips` are of coarse cells."""
     for in_water in (False, True):
         hard = {side: _hard_echoes(strips, side, in_water) for side in strips}
-        by_row = sum(mask.sum(axis=1) for mask in hard.values())
+        by_row = np.sum([mask.sum(axis=1) for mask in hard.values()], axis=0)
         for side, strip in strips.items():
             busy = block_means(hard[side].astype("f4"), BLOCK) > 0
             for blocks in _clusters(busy) if busy.mean() < 0.25 else ():
@@ -37,7 +37,7 @@ def structures_on(strips: Mapping[str, Strip]) -> Iterator[Echo]:
                 around = by_row[max(rows.min() - _ROUND * BLOCK, 0) : rows.max() + _ROUND * BLOCK].sum()
                 echo = _echo(side, strip, rows, columns, in_water)
                 length, width = echo.footprint.sides
-                solid = len(rows) * strip.cell > 0.8 * length and (
+                solid = len(rows) * strip.cell > 0.4 * length and (
                     in_water or _is_proud(strip, rows, columns)
                 )
                 if (

@@ -108,7 +108,7 @@ def detection_windows(image: Array, rows: Array, columns: Array) -> Array:
 
 @kernel
 def _cut(image: Array, places: Array, down: Array, across: Array, windows: Array) -> None:
-    rows, columns = image.shape
+    rows = len(image)
     sums = np.zeros(across[-1] - across[0], np.float32)
     for n in range(len(places)):
         left = places[n, 1] + across[0]

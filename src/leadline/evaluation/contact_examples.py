@@ -87,22 +87,23 @@ def label(run: PreparedRun, found: Candidates, objects: list[Planted]) -> Exampl
         aside = np.abs(ahead) - along / 2
         on_it = (aside < 0.2 + cell) & (off < 0.7 + 2 * cell)
         large = thing.length > LARGE
-        if thing.kind == "moored":
-            # A float may show by its shadow alone, which begins well beyond it.
-            clear = np.maximum(altitude - thing.height + thing.width, 0.1)
-            begins = np.hypot(out, clear) * altitude / clear
-            on_it |= (
-                (aside < 0) & (out > 0) & (slant > nearest) & (slant < np.minimum(begins + 2, nearest + 12))
-            )
         if large:
             on_it &= (
                 thing.distance(*run.place(found.side, row, solids.far[:, REACH] * cell))
                 < 2 + thing.height / 3
             )
         # Lesser echoes on an object are mostly speckle, or the seabed beside it.
-        weights[(aside < 1) & (off < 1.5) & (labels == CLUTTER)] = 0.1
+        weights[(aside < 1) & (off < 1.5) & (labels == CLUTTER)] = 0.02 if large else 0.1
         good = on_it & (target >= (0.6 if large else 0.75) * (target * on_it).max())
-        share = min(thing.volume, 1) * min(1, (3 if large else 1.3) / max(good.sum(), 1))
+        if thing.kind == "moored":
+            # A float may show by its shadow alone, which begins well beyond it.
+            clear = np.maximum(altitude - thing.height + thing.width, 0.1)
+            farthest = np.minimum(np.hypot(out, clear) * altitude / clear + 2, nearest + 12)
+            behind = (aside < 0) & (out > 0) & (slant > nearest) & (slant < farthest)
+            good |= behind & (target >= 0.9 * (target * behind).max())
+        share = min(thing.volume, 1) * min(
+            1, (3 if large else 2 if thing.kind == "moored" else 1.3) / max(good.sum(), 1)
+        )
         labels[good] = STRUCTURE if large else COMPACT
         weights[good] = share * (1 if large or found.strip.scale == 1 else 0.3)
         if good.any():

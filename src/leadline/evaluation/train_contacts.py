@@ -17,7 +17,7 @@ from leadline.contacts.search import FAINTEST, Search
 from leadline.contacts.sightings import Seen
 from leadline.evaluation.contact_examples import Examples, examples_in, joined
 from leadline.evaluation.contact_practice import GROUNDS, VALIDATION, practice_scene
-from leadline.evaluation.contact_scores import score, together
+from leadline.evaluation.contact_scores import RADIUS, score, together
 from leadline.learning.fitting import fit_network
 from leadline.learning.selection import BetaFit, fit_betas, select_features
 from leadline.learning.window_fitting import fit_window_network
@@ -38,11 +38,11 @@ Searched = tuple[list[Seen], list[Planted]]
 class Lessons:
     """Seeds of practice scenes, and how many cases the last stage and each smaller network are shown."""
 
-    perceptrons: range = range(120)
-    last_stage: range = range(1000, 3400)
+    perceptrons: range = range(100)
+    last_stage: range = range(1000, 3300)
     referee: range = range(10_000, 10_300)
     validation: range = range(VALIDATION, VALIDATION + 120)
-    windows: int = 3_000_000
+    windows: int = 4_500_000
     rows: int = 2_000_000
 
 
@@ -129,30 +129,26 @@ def fit_last_stage(examples: Examples, before: Stage, shown_in_all: int) -> Stag
     return replace(stage, betas=fit_betas(activations, fresh.labels != CLUTTER, fresh.weights))
 
 
-def searched(model: ContactModel, seeds: Iterable[int], least_lines: int = 1) -> Iterator[Searched]:
+def searched(model: ContactModel, seeds: Iterable[int]) -> Iterator[Searched]:
     for scene in map(practice_scene, seeds):
-        if len(scene.scans) >= least_lines:
-            yield [Search(model).look(prepare(line)) for line in scene.lines], scene.objects
+        yield [Search(model).look(prepare(line)) for line in scene.lines], scene.objects
 
 
 def fit_referee(scenes: Iterable[Searched], shown_in_all: int) -> Stage:
-    """On places that more than one line searched, in scenes that no stage has learned from."""
+    """On scenes that no stage has learned from. Only the surest sighting of an object is true."""
     rows, labels = [], []
     for seen, things in scenes:
         objects = merge(sighting for piece in seen for sighting in piece.sightings)
         bank, found = evidence(objects, seen), set()
-        for passes, row, judged in zip(
-            objects, np.array(list(bank.values())).T, bank["passes"] + bank["missed"], strict=True
-        ):
+        rows.append(np.array(list(bank.values()), "f4").T)
+        for passes in objects:
             gaps = [thing.distance(*passes[0].footprint.centre) - min(thing.height, 5) for thing in things]
-            nearest = int(np.argmin(gaps))
-            if judged:
-                rows.append(row)
-                labels.append(int(gaps[nearest] < 2 and nearest not in found))
-            if gaps[nearest] < 2:
-                found.add(nearest)
-    features = np.array(rows, "f4")
-    network = fit_network(features, np.array(labels), np.ones(len(labels)), [6], np.ones(2), shown_in_all)
+            nearest = int(np.argmin(gaps)) if min(gaps) < RADIUS else None
+            labels.append(int(nearest is not None and nearest not in found))
+            found.add(nearest)
+    network = fit_network(
+        np.vstack(rows), np.array(labels), np.ones(len(labels)), [8], np.ones(2), shown_in_all
+    )
     return Stage(tuple(bank), network.layers, _UNFITTED)
 
 
@@ -182,7 +178,7 @@ def train_contacts(output: Path = SHIPPED, lessons: Lessons | None = None) -> No
     stages = fit_perceptrons(lessons.perceptrons, lessons.rows)
     last = fit_last_stage(hard_examples(stages, mostly_rough(lessons.last_stage)), stages[1], lessons.windows)
     model = ContactModel((*stages, last), LEVEL, None, {})
-    model = replace(model, referee=fit_referee(searched(model, lessons.referee, least_lines=2), lessons.rows))
+    model = replace(model, referee=fit_referee(searched(model, lessons.referee), lessons.rows))
     save_model(output, with_card(model, lessons, searched(model, lessons.validation)))
 
 

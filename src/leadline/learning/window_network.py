@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from leadline.learning.network import squash
+from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
 
 #: Of the convolutions, which are all three cells a side.
@@ -27,15 +27,31 @@ class WindowNetwork:
         for start in range(0, len(windows), _BATCH):
             values = windows[start : start + _BATCH, :, :, None].astype("f4")
             for layer, stride in zip(self.layers, STRIDES, strict=False):
-                padded = np.pad(values, ((0, 0), (1, 1), (1, 1), (0, 0)))
-                views = sliding_window_view(padded, (3, 3), axis=(1, 2))[:, ::stride, ::stride]
-                cases = views.transpose(0, 1, 2, 4, 5, 3).reshape(-1, len(layer) - 1)
-                values = _through(layer, cases).reshape(*views.shape[:3], -1)
+                count, rows, columns, channels = values.shape
+                cases = np.zeros((count, -(-rows // stride), -(-columns // stride), 9 * channels), "f4")
+                _neighbourhoods(values.reshape(count, rows, -1), channels, stride, cases)
+                values = _through(layer, cases.reshape(-1, 9 * channels)).reshape(*cases.shape[:3], -1)
             summary[start : start + _BATCH] = _through(of_window, values.reshape(len(values), -1))
         values = np.hstack([summary, _through(of_features, squash(features))])
         for layer in hidden:
             values = _through(layer, values)
         return np.asarray(values @ last[:-1] + last[-1])
+
+
+@kernel
+def _neighbourhoods(values: Array, channels: int, stride: int, cases: Array) -> None:
+    """The three rows of three cells round every `stride`th cell. Those off the edge are left as they are."""
+    for n in range(len(values)):
+        for row in range(cases.shape[1]):
+            for down in range(3):
+                if 0 <= row * stride + down - 1 < values.shape[1]:
+                    line = values[n, row * stride + down - 1]
+                    for column in range(cases.shape[2]):
+                        first = (column * stride - 1) * channels
+                        given = line[max(first, 0) : first + 3 * channels]
+                        taken = cases[n, row, column, 3 * channels * down + max(-first, 0) :]
+                        for step in range(len(given)):
+                            taken[step] = given[step]
 
 
 def _through(layer: Array, values: Array) -> Array:

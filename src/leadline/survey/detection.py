@@ -30,7 +30,7 @@ _SAME_PIXELS = 15
 def contact_search(
     model: str | os.PathLike[str] | None = None, method: str = "default", min_score: float = 0.5
 ) -> Search:
-    """Check the options. Give each prepared run to the result's `look`, and all that returns to `contacts`."""
+    """Give each prepared run to the result's `look`, and what that returns to `contacts`."""
     if method.lower() not in METHODS:
         raise OptionError(f"there is no contact method called {method!r}; choose from {', '.join(METHODS)}")
     if not 0 <= min_score <= 1:
