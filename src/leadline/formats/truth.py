@@ -1,6 +1,7 @@
-"""The truth of a simulated survey, as Parquet."""
+"""The truth of a simulated survey, as Parquet for soundings and JSON for objects."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,3 +33,8 @@ def truth_writer(path: Path) -> Iterator[Callable[[Soundings, Truth], None]]:
             writer.write_table(pa.table([*names, fault, truth.scored, truth.object], schema=_SCHEMA))
 
         yield write
+
+
+def write_objects(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    """Not as a table, whose positions and heights would pass for soundings when its folder is processed."""
+    path.write_bytes(("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n").encode())

@@ -1,0 +1,138 @@
+"""The trained networks that judge and measure candidates, and the file that holds them."""
+
+import json
+from dataclasses import astuple, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leadline.contacts.features import Bank
+from leadline.learning.network import Network
+from leadline.learning.selection import BetaFit
+from leadline.learning.window_network import WindowNetwork
+from leadline.model.soundings import Array
+
+SHIPPED = Path(__file__).with_name("contacts.npz")
+FORMAT = "leadline contacts 1"
+
+CLUTTER, COMPACT, STRUCTURE = range(3)
+#: What the last stage says of an object: the logarithm of its height over that which its shadow
+#: gives; where its middle is, ahead of the seed and beyond the top edge; the logarithms of its extents along
+#: and across the track; and how far it is skewed between them. Lengths are in metres.
+SIZES = ("taller", "ahead", "beyond", "along", "across", "skew")
+#: Metres in which the middle of a structure is given.
+STRUCTURE_UNIT = 5.0
+#: Those that change sign when the sonar comes the other way.
+MIRRORED = np.array([-1 if name in ("ahead", "skew") else 1 for name in SIZES])
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A network, the names of the features that it reads, and the beta fit to its activations."""
+
+    features: tuple[str, ...]
+    layers: tuple[Array, ...]
+    betas: BetaFit
+
+    def confidence(self, bank: Bank) -> Array:
+        return self.betas.confidence(Network(self.layers)(self._inputs(bank))[1][1])
+
+    def read_windows(self, bank: Bank, windows: Array, before: Array) -> "Verdicts":
+        """For the last stage. `before` is the confidence of the one before it."""
+        network, features = WindowNetwork(self.layers), self._inputs(bank).T
+        outputs = network(windows, features)
+        # Those that may be objects are read again, as if the sonar had come the other way.
+        again = np.flatnonzero(outputs[:, 1:3].max(axis=1) - outputs[:, 0] > -3)
+        mirrored = network(windows[again, ::-1], features[again]) * np.concatenate([np.ones(3), MIRRORED])
+        outputs[again] = (outputs[again] + mirrored) / 2
+        outputs[:, CLUTTER] -= np.log(share_shown(before))
+        odds = np.exp(outputs[:, :3] - outputs[:, :3].max(axis=1, keepdims=True), dtype="f8")
+        belief = self.betas.confidence(1 - odds[:, CLUTTER] / odds.sum(axis=1))
+        return Verdicts(belief, odds[:, STRUCTURE] > odds[:, COMPACT], outputs[:, 3:])
+
+    def _inputs(self, bank: Bank) -> Array:
+        return np.array([bank[name] for name in self.features], "f4")
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """One entry a candidate."""
+
+    belief: Array
+    #: Whether it is part of a large structure, and so measured by its outline alone.
+    structure: Array
+    #: A row of `SIZES`; NaN from a method that gives none.
+    sizes: Array
+
+    @staticmethod
+    def unmeasured(belief: Array) -> "Verdicts":
+        return Verdicts(belief, np.zeros(len(belief), bool), np.full((len(belief), len(SIZES)), np.nan))
+
+
+@dataclass(frozen=True)
+class ContactModel:
+    #: Two 30-11 perceptrons, on the cheaper features and on all; then one that reads the windows too.
+    stages: tuple[Stage, ...]
+    #: A stage sets aside what it is this sure is clutter, and passes on the rest.
+    level: float
+    #: Weighs what the other lines saw. None while it is being trained.
+    referee: Stage | None
+    #: Data, licence, split, scores and command.
+    card: dict[str, Any]
+
+    def screen(self, bank: Bank) -> Array:
+        return np.asarray(self.stages[0].confidence(bank) > 1 - self.level)
+
+    def judge(self, bank: Bank, windows: Array) -> Verdicts:
+        """The later stages of the N-stage network, on what `screen` let through."""
+        verdicts = Verdicts.unmeasured(self.stages[1].confidence(bank))
+        unsure = np.flatnonzero(verdicts.belief > 1 - self.level)
+        last = self.stages[2].read_windows(
+            {name: bank[name][unsure] for name in bank}, windows[unsure], verdicts.belief[unsure]
+        )
+        verdicts.belief[unsure], verdicts.structure[unsure], verdicts.sizes[unsure] = astuple(last)
+        return verdicts
+
+
+def share_shown(belief: Array) -> Array:
+    """How much of the clutter that the second stage believes in so much the last stage learns from."""
+    return np.asarray(np.sqrt(np.minimum(belief / 0.08, 1)))
+
+
+def save_model(path: Path, model: ContactModel) -> None:
+    stages = [*model.stages, model.referee] if model.referee else model.stages
+    about = {
+        "format": FORMAT,
+        "card": model.card,
+        "level": model.level,
+        "stages": [
+            {"features": s.features, "layers": len(s.layers), "betas": astuple(s.betas)} for s in stages
+        ],
+    }
+    arrays = {f"{n}.{m}": layer for n, stage in enumerate(stages) for m, layer in enumerate(stage.layers)}
+    with path.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, about=np.array(json.dumps(about)), **arrays)
+
+
+def load_model(path: Path) -> ContactModel:
+    """Raises whatever NumPy and JSON do for a file that is something else."""
+    with np.load(path, allow_pickle=False) as arrays:
+        about = json.loads(str(arrays["about"]))
+        if about["format"] != FORMAT:
+            raise ValueError(about["format"])
+        first, second, last, *referee = (
+            Stage(
+                tuple(s["features"]),
+                tuple(arrays[f"{n}.{m}"] for m in range(s["layers"])),
+                BetaFit(*s["betas"]),
+            )
+            for n, s in enumerate(about["stages"])
+        )
+    return ContactModel((first, second, last), about["level"], referee[0] if referee else None, about["card"])
+
+
+@cache
+def shipped_model() -> ContactModel:
+    return load_model(SHIPPED)
