@@ -26,7 +26,8 @@ class Prediction(NamedTuple):
     slope: Array
     #: One standard deviation of a sounding about the slope; NaN where too few lie near to tell.
     noise: Array
-    #: The same over a wider area, where that is less: a boulder's own roughness is not noise.
+    #: The same over a wider area or within one line, where that is less: neither a boulder's own roughness
+    #: nor a tide between lines is noise.
     quiet: Array
     #: The greatest of the middle depths of the node's cell and the eight round it.
     floor: Array
@@ -36,16 +37,20 @@ def predict(table: Array, starts: Array, width: int, height: int) -> Prediction:
     """From the results of `by_cell`."""
     size = width * height
     centres, slope = np.full((size, 3), np.nan, "f4"), np.zeros((size, 2), "f4")
-    scatter, depth, noise, wider = np.full((4, size), np.nan, "f4")
+    scatter, depth, noise, wider, in_turn, one_line = np.full((6, size), np.nan, "f4")
     sample = np.empty(_SAMPLE, "f4")
     _find_centres(table, starts, sample, centres)
     _find_slopes(centres, width, slope)
-    _find_scatter(table, starts, slope, width, sample, scatter)
+    _find_scatter(table, starts, slope, width, True, sample, scatter)
+    _find_scatter(table, starts, slope, width, False, sample, in_turn)
     middle = centres[:, DEPTH].copy()
     _pool(middle, width, 1, sample, depth)
     _pool(scatter, width, 1, sample, noise)
     _pool(noise, width, 2, sample, wider)
-    return Prediction(depth, slope, noise, np.fmin(noise, wider), over_nine(np.fmax, middle, width))
+    _pool(in_turn, width, 2, sample, one_line)
+    # Soundings that follow each other are of one line, but share some of their noise too.
+    quiet = np.fmin(np.fmin(noise, wider), 1.8 * one_line)
+    return Prediction(depth, slope, noise, quiet, over_nine(np.fmax, middle, width))
 
 
 def over_nine(combine: np.ufunc, values: Array, width: int) -> Array:
@@ -132,7 +137,7 @@ def _find_slopes(centres: Array, width: int, slope: Array) -> None:
 
 @kernel
 def _find_scatter(
-    table: Array, starts: Array, slope: Array, width: int, sample: Array, scatter: Array
+    table: Array, starts: Array, slope: Array, width: int, apart: bool, sample: Array, scatter: Array
 ) -> None:
     """From differences between soundings of a cell; a lone one is compared with the cell east or south."""
 
@@ -143,8 +148,8 @@ def _find_scatter(
     for cell in range(len(scatter) - width):
         first, end = int(np.int64(starts[cell])), int(np.int64(starts[cell + 1]))
         if end - first > 1:
-            # Neighbouring beams share their errors, so pairs are taken well apart.
-            count, lag = min(end - first, _SAMPLE), (end - first + 2) // 3
+            # Neighbouring beams share their errors, so only pairs taken well apart show all the noise.
+            count, lag = min(end - first, _SAMPLE), (end - first + 2) // 3 if apart else 1
             for taken in range(count):
                 row = first + _spread(taken, end - first)
                 other = row + lag if row + lag < end else row + lag - (end - first)
