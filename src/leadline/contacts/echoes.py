@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,7 +18,11 @@ SURE = 0.5
 LARGE = 6.0
 #: The most that the last stage may change a height, as a logarithm.
 MOST_RESCALED = 1.2
+#: The share of that change which is made. The rest gains nothing in simulation, and spoils a clean shadow.
+_HEEDED = 0.6
 _MOST = np.array([2 * MOST_RESCALED, 6, 12, 5, 5, 1])
+#: Metres by which the outline of a structure may pass the extent that the last stage gives it.
+_SLACK = 1.0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -39,8 +44,8 @@ class Echo:
     in_water_column: bool
     structure: bool
     coarse: bool
-    #: How far its highlight stands out, as CFAR scores it.
-    peak: float = 0.0
+    #: The product of its peak and shadow scores.
+    pairing: float = 0.0
     #: Once gathered: the sum of its fine echoes' scores, and the best of its coarse ones'.
     support: tuple[float, float] = (0.0, 0.0)
 
@@ -48,7 +53,7 @@ class Echo:
     def ends(self) -> tuple[float, float]:
         return float(self.along.min()), float(self.along.max())
 
-    @property
+    @cached_property
     def footprint(self) -> Footprint:
         return Footprint.of(self.ground, self.along)
 
@@ -71,7 +76,7 @@ def measure(found: Candidates, n: int, score: float, structure: bool, sizes: Arr
     )
     if sized:
         # An outline can run on into a crest or a ledge.
-        middle, slack = (ahead * STRUCTURE_UNIT, 2.0) if structure else (ahead, cell)
+        middle, slack = (ahead * STRUCTURE_UNIT, _SLACK) if structure else (ahead, cell)
         used = used & ((np.abs(offsets - middle) < np.exp(along) / 2 + slack) | (offsets == 0))
     else:
         structure = structure or used.sum() * cell > LARGE
@@ -83,9 +88,12 @@ def measure(found: Candidates, n: int, score: float, structure: bool, sizes: Arr
         ground, forward = ground + solids.far[n, REACH] * cell + beyond, forward + ahead
         # A minimum is what the record proves, so it is left as measured.
         if not is_minimum:
-            height = solids.height_at_seed[n] * cell * np.exp(taller / 2)
+            height = solids.height_at_seed[n] * cell * np.exp(_HEEDED * taller / 2)
     else:
         near, far = solids.near[n, used] * cell, solids.far[n, used] * cell
+        if sized:
+            middle, reach = solids.far[n, REACH] * cell + beyond * STRUCTURE_UNIT, np.exp(across) / 2 + _SLACK
+            near, far = np.clip([near, far], middle - reach, middle + reach)
         ground = np.tile([*near, *np.maximum(far, near + cell)], 2)
         forward = np.concatenate([np.tile(offsets[used], 2) + edge * cell for edge in (-0.5, 0.5)])
     return Echo(
@@ -105,5 +113,5 @@ def measure(found: Candidates, n: int, score: float, structure: bool, sizes: Arr
         in_water_column=bool(solids.in_water_column[n]),
         structure=bool(structure),
         coarse=found.strip.scale > 1,
-        peak=float(found.bank["peak score"][n]),
+        pairing=float(max(found.bank["peak score"][n], 0) * found.bank["shadow score"][n]),
     )

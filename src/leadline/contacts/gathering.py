@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -10,9 +12,9 @@ from leadline.contacts.footprints import Footprint
 from leadline.model.soundings import Array
 
 #: Metres of clear seabed that make two objects of two echoes, by how many of them are structures.
-APART = (1.0, 3.0, 7.0)
+APART = (1.0, 2.0, 5.0)
 #: Doubtful parts of a structure bear each other out.
-_PART = 0.25
+_PART = 0.4
 
 
 def gather(echoes: Iterable[Echo]) -> list[Echo]:
@@ -56,14 +58,17 @@ def _belongs(echo: Echo, box: Array, leader: Echo, theirs: Array, gap: float) ->
     shaded = overlap > 0.4 * min(stop - start, box[1] - box[0]) and max(first - box[4], box[2] - end) < 0
     # A sure echo in a shadow is another object, unless it has that very shadow or both are structures.
     same_shadow = abs(end - box[4]) < 0.2 * (end - top) + 1 and not leader.structure
-    return bool(shaded and (same_shadow or echo.score < SURE or (echo.structure and leader.structure)))
+    return bool(
+        shaded
+        and (same_shadow or echo.score < SURE or (echo.structure and leader.structure and gap < 2 * APART[2]))
+    )
 
 
 def _one(members: list[Echo]) -> Echo:
     score, parts = max(echo.score for echo in members), [echo for echo in members if _is_part(echo)]
-    if parts and max(part.score for part in parts) > score - 0.2:
+    if parts and max(part.score for part in parts) > score - 0.03:
         doubts = np.sort([1 - echo.score for echo in members if echo.score >= _PART])[:4]
-        one = _whole([echo for echo in members if echo.score >= min(SURE, 0.7 * score)])
+        one = _whole([echo for echo in members if echo.score >= min(SURE, 0.7 * score)], members)
         score = float(1 - doubts[0] * np.sqrt(doubts[1:].prod()))
     else:
         one = _agreed(
@@ -86,9 +91,12 @@ def _agreed(alike: Sequence[Echo]) -> Echo:
     return replace(best, along=best.along + forward, ground=best.ground + outward, height=height)
 
 
-def _whole(parts: Sequence[Echo]) -> Echo:
-    """A structure reaches as far as all its parts, and is as high as the highest."""
-    best, tallest = max(parts, key=lambda part: part.score), max(parts, key=lambda part: part.height)
+def _whole(parts: Sequence[Echo], members: Sequence[Echo]) -> Echo:
+    """A structure reaches as far as its believed `parts`, and is as high as the highest thing on it."""
+    best, extent = max(parts, key=lambda part: part.score), reduce(or_, (part.footprint for part in parts))
+    # A mast is a thin shadow that is seldom believed in on its own.
+    on_it = [echo for echo in members if echo.casts_shadow and extent.gap(echo.footprint) < 0]
+    tallest = max([*parts, *on_it], key=lambda part: part.height)
     first, top, end = np.array([part.ranges for part in parts]).T
     return replace(
         best,

@@ -104,8 +104,7 @@ def _by_pass(sightings: list[Sighting]) -> list[Sighting]:
         n = next((n for n, other in enumerate(passes) if _same_pass(sighting, other)), None)
         if n is None:
             passes.append(sighting)
-        # A mosaic shows one object from several directions, of which only the surest is right.
-        elif sighting.side and sighting.score >= SURE and (sighting.structure or passes[n].structure):
+        elif sighting.score >= SURE and (sighting.structure or passes[n].structure):
             both = passes[n], sighting
             tallest = max(both, key=lambda one: one.height or 0)
             passes[n] = replace(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leadline.contacts.echoes import Echo
+from leadline.contacts.echoes import SURE, Echo
 from leadline.contacts.footprints import Footprint
 from leadline.contacts.sightings import PICTURE, Sighting, as_grey
 from leadline.contacts.strip import CELL, Strip
@@ -31,7 +31,7 @@ class MosaicTile:
 
 
 def sightings_in(tile: MosaicTile, find: Callable[[Strip], list[Echo]]) -> Iterator[Sighting]:
-    """One for each direction in which an object shows. They are merged like any others."""
+    """Each object as the direction that suits it best shows it."""
     from PIL import Image
 
     lit = tile.values[tile.values > 0]
@@ -42,13 +42,24 @@ def sightings_in(tile: MosaicTile, find: Callable[[Strip], list[Echo]]) -> Itera
     metres = np.array(amplitude.shape) * tile.spacing
     rows, columns = np.ceil(metres / cell).astype(int).tolist()
     square = Image.fromarray(amplitude).resize((columns, rows), Image.Resampling.BILINEAR)
+    found = []
     for look in LOOKS:
         turned = square.rotate(np.degrees(look), Image.Resampling.BILINEAR, expand=True, fillcolor=1.0)
         run_row = np.arange(turned.height, dtype="f8")
         for echo in find(Strip(amplitude=np.array(turned), cell=cell, bottom=0 * run_row, run_row=run_row)):
-            down, out = echo.along / cell - turned.height / 2, echo.ground / cell - turned.width / 2
+            # The last two points are the end of its shadow.
+            down = np.append(echo.along, echo.ends) / cell - turned.height / 2
+            out = np.append(echo.ground, [echo.ranges[2]] * 2) / cell - turned.width / 2
             row = (0.5 + (out * np.sin(look) + down * np.cos(look)) / rows) * amplitude.shape[0] - 0.5
             column = (0.5 + (out * np.cos(look) - down * np.sin(look)) / columns) * amplitude.shape[1] - 0.5
+            found.append((echo, row[:-2], column[:-2], Footprint.of(row, column)))
+    # From the side, a shadow looks like an object too. From the right direction it follows a highlight.
+    found.sort(key=lambda one: (one[0].score < SURE, -one[0].score * (1 + one[0].pairing)))
+    least, most = np.empty((2, len(found), len(found[0][3].least) if found else 0))
+    kept = 0
+    for echo, row, column, reach in found:
+        if (np.maximum(least[:kept] - reach.most, reach.least - most[:kept]).max(axis=1) > 0).all():
+            least[kept], most[kept], kept = reach.least, reach.most, kept + 1
             middle = round(row.mean()) + tile.corner[0], round(column.mean()) + tile.corner[1]
             if middle[0] in tile.core[0] and middle[1] in tile.core[1]:
                 yield _sighting(tile, echo, amplitude, row, column)

@@ -39,10 +39,12 @@ class Lessons:
     """Seeds of practice scenes, and how many cases the last stage and each smaller network are shown."""
 
     perceptrons: range = range(100)
+    #: The last stage learns from these two.
     last_stage: range = range(1000, 3300)
-    referee: range = range(10_000, 10_300)
+    rock: range = range(20_001, 22_401, 5)
+    referee: range = range(10_000, 10_400)
     validation: range = range(VALIDATION, VALIDATION + 120)
-    windows: int = 4_500_000
+    windows: int = 5_500_000
     rows: int = 2_000_000
 
 
@@ -176,7 +178,9 @@ def with_card(model: ContactModel, lessons: Lessons, scenes: Iterable[Searched])
 def train_contacts(output: Path = SHIPPED, lessons: Lessons | None = None) -> None:
     lessons = lessons or Lessons()
     stages = fit_perceptrons(lessons.perceptrons, lessons.rows)
-    last = fit_last_stage(hard_examples(stages, mostly_rough(lessons.last_stage)), stages[1], lessons.windows)
+    last = fit_last_stage(
+        hard_examples(stages, [*lessons.rock, *mostly_rough(lessons.last_stage)]), stages[1], lessons.windows
+    )
     model = ContactModel((*stages, last), LEVEL, None, {})
     model = replace(model, referee=fit_referee(searched(model, lessons.referee), lessons.rows))
     save_model(output, with_card(model, lessons, searched(model, lessons.validation)))
