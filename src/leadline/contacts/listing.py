@@ -10,8 +10,8 @@ from leadline.contacts.model import Stage
 from leadline.contacts.sightings import Seen, Sighting
 from leadline.model.contacts import Contact
 
-#: No score claims more, of a small object and of a wreck. Contacts this sure are ranked by size.
-_SUREST, _SUREST_WRECK = 0.99, 0.999
+#: The most that a small object's score claims, so that a sure wreck heads the list.
+_SUREST = 0.99
 #: One pass this sure keeps its score, whatever the others missed.
 _STANDS_ALONE = 0.9
 #: A structure at least this long and wide, in metres, is labelled a wreck.
@@ -31,15 +31,13 @@ def list_contacts(seen: Sequence[Seen], referee: Stage | None, least: float) -> 
     objects = merge(sighting for piece in seen for sighting in piece.sightings)
     scores = np.array([passes[0].score for passes in objects])
     if referee and objects:
-        scores = np.maximum(referee.confidence(evidence(objects, seen)), scores * (scores >= _STANDS_ALONE))
-    contacts = [
-        _contact(passes, score)
-        for passes, score in zip(objects, scores.tolist(), strict=True)
-        if score >= least
-    ]
-    return sorted(
-        contacts, key=lambda one: (-one.score, -(one.length or 0) * (one.width or 0) * (one.height or 1))
-    )
+        scores = np.where(
+            scores >= _STANDS_ALONE,
+            scores,
+            referee.confidence(evidence(objects, seen)).clip(0, _STANDS_ALONE),
+        )
+    contacts = [_contact(objects[n], float(scores[n])) for n in np.flatnonzero(scores >= least)]
+    return sorted((contact for contact in contacts if contact.score >= least), key=lambda one: -one.score)
 
 
 def _contact(passes: list[Sighting], score: float) -> Contact:
@@ -69,7 +67,9 @@ def _contact(passes: list[Sighting], score: float) -> Contact:
         row=best.row,
         column=best.column,
         side=best.side,
-        score=min(score, _SUREST_WRECK if is_wreck else _SUREST),
+        score=score
+        if is_wreck
+        else float(np.interp(score, [0, _STANDS_ALONE, 1], [0, _STANDS_ALONE, _SUREST])),
         label="water_column" if afloat else "wreck" if is_wreck else "object",
         mine_like=_mine_like(length, height) if best.scaled else 0.5,
         easting=float(centre[0]) if best.placed else None,
