@@ -105,7 +105,7 @@ def _picture(run: PreparedRun, echo: Echo, size: float, along: Array) -> Array:
     first, last = np.searchsorted(along, [start, stop])
     rows = slice(max(first - 1, 0), last + 1)
     samples = run.slant[echo.side][rows, max(int(near / size), 0) : int(far / size) + 1]
-    pixel = max(size, max(stop - start, far - near) / PICTURE)
+    pixel = max(size, float(np.sqrt((stop - start) * (far - near))) / PICTURE)
     cells = on_cells(samples, size, along[rows], np.ones(len(samples), bool), pixel)[0]
     return as_grey(cells[:, :: SIGNS[echo.side]])
 

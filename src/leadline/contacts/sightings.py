@@ -8,7 +8,7 @@ from leadline.contacts.echoes import Echo
 from leadline.contacts.footprints import Footprint
 from leadline.model.soundings import Array
 
-#: Pixels along a picture's longer side, at most.
+#: A picture has no more pixels than a square of this side.
 PICTURE = 192
 
 
