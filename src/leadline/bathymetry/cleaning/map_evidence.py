@@ -131,14 +131,17 @@ def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapE
         *footprints,
     ]
     features = np.vstack([suspects.evidence, *columns], dtype=np.float32)
-    fellows = column.rows[:, :8]
-    around = np.hstack([own.rows[:, :8], np.where(fellows >= 0, fellows + len(ground.points), -1)])
-    every = np.vstack([ground.points, points])
+    trusted, fellows = own.rows[:, :8], column.rows[:, :8]
+    # Only those of the ground's points that are wanted are copied.
+    wanted = ground.points[trusted[trusted >= 0]]
+    renumbered = np.where(trusted >= 0, np.cumsum(trusted >= 0, dtype="i4").reshape(trusted.shape) - 1, -1)
+    around = np.hstack([renumbered, np.where(fellows >= 0, fellows + len(wanted), -1)])
+    every, soundings = np.vstack([wanted, points]), len(ground.points) + len(points)
     return MapEvidence(
         features,
         height,
         lift,
-        len(every),
+        soundings,
         around,
         every,
         near,
