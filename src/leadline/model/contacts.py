@@ -7,7 +7,7 @@ from leadline.model.soundings import Array
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Contact:
-    """One object, as its best sighting shows it. Lengths are in metres, and None where the input has no scale."""
+    """One object, as its best sighting shows it. Lengths are in metres; None with no scale."""
 
     #: The file's name, and the place in it: ping and sample for a raw line, pixels for a picture.
     source: str
