@@ -73,7 +73,7 @@ def _recorded_files(output: Path) -> list[str]:
         content = json.loads((output / RECORD).read_bytes())
         if content["format"] != FORMAT:
             return []
-        version, names = int(content["format_version"]), list(content.get("files", DEPTH_FILES))
+        version, names = int(content["format_version"]), list(content.get("files", ()))
     except (OSError, ValueError, KeyError, TypeError):
         return []
     if version > FORMAT_VERSION:
