@@ -11,7 +11,8 @@ from leadline.model.places import DoubtfulPlace, LineOffset
 from leadline.model.progress import Progress, silent
 from leadline.model.soundings import Soundings, concatenate
 from leadline.survey.cleaning import clean_survey
-from leadline.survey.inputs import InputsLike, open_inputs
+from leadline.survey.inputs import open_inputs
+from leadline.survey.opening import InputsLike
 from leadline.survey.outputs import sounding_writer
 from leadline.survey.workers import thread_count
 

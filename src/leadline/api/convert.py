@@ -6,7 +6,8 @@ from pathlib import Path
 
 from leadline.formats.crs import title
 from leadline.model.progress import Progress, silent
-from leadline.survey.inputs import InputsLike, open_inputs
+from leadline.survey.inputs import open_inputs
+from leadline.survey.opening import InputsLike
 from leadline.survey.outputs import sounding_writer
 
 

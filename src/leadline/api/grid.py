@@ -13,8 +13,8 @@ from leadline.model.grid import Grid
 from leadline.model.progress import Progress, silent
 from leadline.survey.grid_output import GridSummary, write_grid
 from leadline.survey.gridding import check_cell, prepare_grid
-from leadline.survey.inputs import InputsLike, open_inputs
-from leadline.survey.opening import name_of
+from leadline.survey.inputs import open_inputs
+from leadline.survey.opening import InputsLike, name_of
 from leadline.survey.workers import thread_count
 
 

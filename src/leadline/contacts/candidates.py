@@ -25,12 +25,18 @@ class Candidates:
     windows: Array
 
 
-def find_candidates(strips: Mapping[str, Strip], screen: Callable[[Bank], Array]) -> Iterator[Candidates]:
+def coarsened(strips: Mapping[str, Strip]) -> dict[str, Strip]:
+    return {side: strip.coarser() for side, strip in strips.items()}
+
+
+def find_candidates(
+    strips: Mapping[str, Strip], screen: Callable[[Bank], Array], coarse: Mapping[str, Strip] | None = None
+) -> Iterator[Candidates]:
     """On fine cells and then on coarse ones. `strips` has one side of a run or both, by name.
 
     `screen` says from the cheaper features which candidates are worth the others.
     """
-    for scaled in (strips, {side: strip.coarser() for side, strip in strips.items()}):
+    for scaled in (strips, coarse or coarsened(strips)):
         scored = {side: score_strip(strip) for side, strip in scaled.items()}
         for side, scores in scored.items():
             strip = scaled[side]

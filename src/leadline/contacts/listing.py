@@ -41,7 +41,7 @@ def list_contacts(seen: Sequence[Seen], referee: Stage | None, least: float) -> 
 
 
 def _contact(passes: list[Sighting], score: float) -> Contact:
-    good = [one for one in passes if one.score >= min(SURE, passes[0].score)]
+    good = believed = [one for one in passes if one.score >= min(SURE, passes[0].score)]
     widest = max(good, key=lambda one: one.footprint.sides[0])
     is_wreck = widest.scaled and widest.structure and all(np.greater_equal(widest.footprint.sides, _WRECK))
     best = (
@@ -58,7 +58,7 @@ def _contact(passes: list[Sighting], score: float) -> Contact:
     # Passes share errors such as a wrong layback, so their number alone earns no smaller figure.
     scatter = float(np.hypot(*(centres - centre).T).max())
     uncertainty = float(np.hypot(max(min(one.position_uncertainty for one in good), scatter), 0.2 * length))
-    height, is_minimum = _height([one for one in passes if one.score >= min(SURE, passes[0].score)], is_wreck)
+    height, is_minimum = _height(believed, is_wreck)
     depths = [one.depth for one in passes if one.depth is not None]
     depth = float(np.median(depths)) if depths else None
     afloat = best.in_water_column and not any(one.casts_shadow for one in good)

@@ -33,11 +33,6 @@ class Outlines:
     def __getitem__(self, chosen: Array) -> Self:
         return type(self)(**{field.name: getattr(self, field.name)[chosen] for field in fields(self)})
 
-    @property
-    def rows(self) -> Array:
-        """The strip's row for each span. Those of empty spans may lie outside it."""
-        return np.asarray(self.seeds[:, :1] + np.arange(-REACH, REACH + 1))
-
 
 def trace_outlines(scores: Scores, seeds: Array, target: Array) -> Outlines:
     highlight, shadow = np.zeros((2, len(seeds), 2, 2 * REACH + 1), "i4")

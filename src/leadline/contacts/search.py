@@ -1,11 +1,11 @@
 """The whole chain, from a piece of imagery to its sightings, and from all sightings to the list."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from leadline.contacts.candidates import Candidates, find_candidates
+from leadline.contacts.candidates import Candidates, coarsened, find_candidates
 from leadline.contacts.echoes import Echo, echoes_of
 from leadline.contacts.gathering import gather
 from leadline.contacts.lines import seen_on, strips_of
@@ -52,16 +52,13 @@ class Search:
         """Ranked, surest first."""
         return list_contacts(seen, self.model.referee if self.method == "default" else None, self.min_score)
 
-    def echoes(self, candidates: Iterable[Candidates], coarse: Mapping[str, Strip]) -> list[Echo]:
-        sides: dict[str, list[Echo]] = {side: [] for side in coarse}
+    def _search(self, strips: Mapping[str, Strip]) -> list[Echo]:
+        screen = (lambda bank: bank["target score"] > 5) if self.method == "cfar" else self.model.screen
+        coarse = coarsened(strips)
+        sides: dict[str, list[Echo]] = {side: [] for side in strips}
         for echo in structures_on(coarse):
             sides[echo.side].append(echo)
-        for found in candidates:
+        for found in find_candidates(strips, screen, coarse):
             verdicts = METHODS[self.method](self.model, found)
             sides[found.side].extend(echoes_of(found, verdicts, min(self.min_score, FAINTEST)))
         return [echo for echoes in sides.values() for echo in gather(echoes)]
-
-    def _search(self, strips: Mapping[str, Strip]) -> list[Echo]:
-        screen = (lambda bank: bank["target score"] > 5) if self.method == "cfar" else self.model.screen
-        coarse = {side: strip.coarser() for side, strip in strips.items()}
-        return self.echoes(find_candidates(strips, screen), coarse)

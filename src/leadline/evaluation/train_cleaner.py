@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from leadline.bathymetry.cleaning.model import SHIPPED, Judge
+from leadline.bathymetry.cleaning.model import SHIPPED
 from leadline.bathymetry.cleaning.records import FAULTS, SUMMARY, Kind
 from leadline.bathymetry.cleaning.tile import LOOKS, Tile
 from leadline.evaluation.practice import UNSCORED, Practice, practice_surveys
@@ -53,7 +53,10 @@ def _rows_for(name: str, networks: dict[str, Network], survey: Practice, most: i
         # A network that is not trained yet finds nothing wrong.
         return np.zeros((SUMMARY, len(rows)), "f4"), np.eye(_CLASSES, 1, dtype="f4").repeat(len(rows), axis=1)
 
-    _run(survey, judge)
+    look = survey.first_looks(judge)
+    if not found:
+        for case in Tile(look.points, look.suspects, judge).cases(survey.sign_assumed):
+            case.chances(judge)
     if not found:
         return np.empty((0, 0)), labels[:0], np.empty(0)
     features, labels = map(np.concatenate, zip(*found, strict=True))
@@ -73,12 +76,6 @@ def _fit(name: str, lesson: Lesson, gathered: Iterable[Rows]) -> Network:
     if lesson is SCREEN:
         labels, emphasis = (labels >= Kind.SUMMIT).astype("i1"), np.ones(2)
     return fit_network(features, labels, weights, lesson.hidden, emphasis, lesson.examples)
-
-
-def _run(survey: Practice, judge: Judge) -> None:
-    look = survey.first_looks(judge)
-    for case in Tile(look.points, look.suspects, judge).cases(survey.sign_assumed):
-        case.chances(judge)
 
 
 def train_family(family: str) -> dict[str, Network]:

@@ -17,7 +17,7 @@ from leadline.contacts.search import FAINTEST, Search
 from leadline.contacts.sightings import Seen
 from leadline.evaluation.contact_examples import Examples, examples_in, joined
 from leadline.evaluation.contact_practice import GROUNDS, VALIDATION, practice_scene
-from leadline.evaluation.contact_scores import RADIUS, score, together
+from leadline.evaluation.contact_scores import LAYOVER, RADIUS, score, together
 from leadline.learning.fitting import fit_network
 from leadline.learning.selection import BetaFit, fit_betas, select_features
 from leadline.learning.window_fitting import fit_window_network
@@ -144,7 +144,9 @@ def fit_referee(scenes: Iterable[Searched], shown_in_all: int) -> Stage:
         bank, found = evidence(objects, seen), set()
         rows.append(np.array(list(bank.values()), "f4").T)
         for passes in objects:
-            gaps = [thing.distance(*passes[0].footprint.centre) - min(thing.height, 5) for thing in things]
+            gaps = [
+                thing.distance(*passes[0].footprint.centre) - min(thing.height, LAYOVER) for thing in things
+            ]
             nearest = int(np.argmin(gaps)) if min(gaps) < RADIUS else None
             labels.append(int(nearest is not None and nearest not in found))
             found.add(nearest)

@@ -1,7 +1,8 @@
-"""The training loop. Only this module needs PyTorch (the extra `train`)."""
+"""The training loop. It needs PyTorch (the extra `train`)."""
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -34,11 +35,8 @@ def fit_network(
     random, weights = np.random.default_rng(0), (weights * emphasis[labels]).astype("f4")
 
     def export() -> Network:
-        layers = [
-            np.vstack([layer.weight.detach().numpy().T, layer.bias.detach().numpy()]) for layer in linear
-        ]
-        layers[0][:-1] /= spread[:, None]
-        layers[0][-1] -= centre @ layers[0][:-1]
+        layers = [as_matrix(layer) for layer in linear]
+        fold_scaling(layers[0], centre, spread)
         layers[-1][-1] -= np.log(emphasis)
         return Network(tuple(np.ascontiguousarray(layer, "f4") for layer in layers))
 
@@ -57,6 +55,17 @@ def fit_network(
             optimiser.step()
             schedule.step()
     return export()
+
+
+def as_matrix(layer: Any) -> Array:
+    """A linear layer's weights, with its bias as the last row."""
+    return np.vstack([layer.weight.detach().numpy().T, layer.bias.detach().numpy()])
+
+
+def fold_scaling(layer: Array, centre: Array, spread: Array) -> None:
+    """Make a layer that learned from standardised inputs read them as they are."""
+    layer[:-1] /= spread[:, None]
+    layer[-1] -= centre @ layer[:-1]
 
 
 def _unsure(network: Network, features: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from leadline.learning.fitting import as_matrix, fold_scaling
 from leadline.learning.network import squash
 from leadline.learning.window_network import STRIDES, WindowNetwork
 from leadline.model.soundings import Array
@@ -64,10 +65,9 @@ def fit_window_network(
         optimiser.step()
         schedule.step()
     layers = [_folded(*part[:2]) for part in convolutions]
-    layers += [np.vstack([layer.weight.detach().numpy().T, layer.bias.detach().numpy()]) for layer in dense]
+    layers += [as_matrix(layer) for layer in dense]
     layers[0][:-1] /= _UNIT
-    layers[len(STRIDES) + 1][:-1] /= spread[:, None]
-    layers[len(STRIDES) + 1][-1] -= centre @ layers[len(STRIDES) + 1][:-1]
+    fold_scaling(layers[len(STRIDES) + 1], centre, spread)
     return WindowNetwork(tuple(np.ascontiguousarray(layer, "f4") for layer in layers))
 
 

@@ -38,8 +38,13 @@ def _field(random: Random, longest: float, decay: float, stretch: float = 1.0) -
     """A random surface of unit spread: features up to `longest` cells, and smaller by a power law."""
     along, across = _turned(random, np.fft.rfftfreq(SIDE)[None, :], np.fft.fftfreq(SIDE)[:, None])
     amplitude = (1 + longest**2 * (along**2 * stretch**2 + across**2)) ** np.float32(-decay / 2)
+    return with_random_phases(random, amplitude)
+
+
+def with_random_phases(random: Random, amplitude: Array) -> Array:
+    """A square, repeating surface of unit spread, from the amplitudes of half its spectrum."""
     phases = random.standard_normal((*amplitude.shape, 2), np.float32).view(np.complex64)[..., 0]
-    surface = np.fft.irfft2(amplitude * phases, (SIDE, SIDE))
+    surface = np.fft.irfft2(amplitude * phases, (len(amplitude),) * 2)
     return np.asarray((surface - surface.mean()) / surface.std())
 
 

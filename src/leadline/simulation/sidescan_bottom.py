@@ -6,7 +6,7 @@ import numpy as np
 
 from leadline.model.soundings import Array
 from leadline.simulation.chance import Random, between, happens
-from leadline.simulation.seabed import SIDE, Seabed
+from leadline.simulation.seabed import SIDE, Seabed, with_random_phases
 from leadline.simulation.sidescan_echoes import TILE
 
 
@@ -32,14 +32,14 @@ class Bottom:
 def surface(random: Random, side: int, longest: float, decay: float, stretch: float = 1.0) -> Array:
     """A repeating surface of unit spread: features up to `longest` cells, and smaller by a power law."""
     along, across = _wave_numbers(random, side)
-    return _random_phases(random, (1 + longest**2 * ((along * stretch) ** 2 + across**2)) ** (-decay / 2))
+    return with_random_phases(random, (1 + longest**2 * ((along * stretch) ** 2 + across**2)) ** (-decay / 2))
 
 
 def waves(random: Random, side: int, wavelength: float, disorder: float) -> Array:
     """Crests about `wavelength` cells apart, which fork and wander more as `disorder` nears 0.5."""
     along, across = _wave_numbers(random, side)
     off = (np.abs(along) * wavelength - 1) ** 2 + (across * wavelength) ** 2
-    return _random_phases(random, np.exp(-np.minimum(off / (2 * disorder**2), 30)))
+    return with_random_phases(random, np.exp(-np.minimum(off / (2 * disorder**2), 30)))
 
 
 def patches(random: Random, size: float, cover: float, sharpness: float) -> Array:
@@ -53,12 +53,6 @@ def _wave_numbers(random: Random, side: int) -> tuple[Array, Array]:
     east, north = np.fft.rfftfreq(side).astype("f4"), np.fft.fftfreq(side).astype("f4")[:, None]
     turn = np.float32(random.uniform(0, np.pi))
     return east * np.cos(turn) + north * np.sin(turn), north * np.cos(turn) - east * np.sin(turn)
-
-
-def _random_phases(random: Random, amplitude: Array) -> Array:
-    phases = random.standard_normal((*amplitude.shape, 2), np.float32).view(np.complex64)[..., 0]
-    field = np.fft.irfft2(amplitude * phases, (len(amplitude),) * 2)
-    return np.asarray((field - field.mean()) / field.std())
 
 
 def sediment(random: Random, cell: float) -> Array:

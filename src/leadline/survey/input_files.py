@@ -4,7 +4,7 @@ import glob
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -41,6 +41,10 @@ def files_in(folder: Path) -> Iterator[Path]:
         )
 
 
+def first_and_more(names: Sequence[object]) -> str:
+    return f"{names[0]} and {len(names) - 1} more" if len(names) > 1 else str(names[0])
+
+
 def pass_over(causes: Iterable[InputError]) -> None:
     """A line a file, or one line for many with the same cause."""
     paths = defaultdict(list)
@@ -48,7 +52,7 @@ def pass_over(causes: Iterable[InputError]) -> None:
         path, _, cause = str(error).partition(": ")
         paths[cause].append(path)
     for cause, alike in paths.items():
-        for path in alike if len(alike) <= _MOST_NAMED else [f"{alike[0]} and {len(alike) - 1} more"]:
+        for path in alike if len(alike) <= _MOST_NAMED else [first_and_more(alike)]:
             logging.getLogger("leadline").warning(f"passed over {path}: {cause}")
 
 

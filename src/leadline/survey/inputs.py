@@ -12,8 +12,6 @@ from leadline.model.soundings import Soundings
 from leadline.survey.input_files import reading
 from leadline.survey.opening import InputsLike, Options, open_all
 
-__all__ = ["Inputs", "InputsLike", "open_inputs"]
-
 
 @dataclass(frozen=True)
 class Inputs:

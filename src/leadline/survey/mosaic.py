@@ -20,6 +20,7 @@ from leadline.sidescan.canvas import Canvas
 from leadline.sidescan.prepared import PreparedRun
 from leadline.sidescan.strips import GREY_SCALE, drawable, natural_cell, strip_of
 from leadline.survey.gridding import check_cell
+from leadline.survey.input_files import first_and_more
 from leadline.survey.mosaic_strips import SpooledStrip, crossings, window_of
 from leadline.survey.sidescan_lines import LineSummary
 from leadline.survey.workers import in_order
@@ -161,8 +162,7 @@ class Mosaic:
         return InputError(f"{self._name()}: {cause}, so no mosaic can be made; {remedy}")
 
     def _name(self) -> str:
-        names = [line.name for line in self.lines] or ["the input"]
-        return names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "")
+        return first_and_more([line.name for line in self.lines] or ["the input"])
 
 
 def _fits(window: Window, strips: list[SpooledStrip]) -> bool:

@@ -18,7 +18,7 @@ from leadline.formats.source import EmptyInputError, InputFile, Positive, Source
 from leadline.model.errors import InputError, OptionError
 from leadline.model.soundings import Soundings
 from leadline.model.waterfall import Waterfall
-from leadline.survey.input_files import expand, files_in, pass_over, reading
+from leadline.survey.input_files import expand, files_in, first_and_more, pass_over, reading
 
 Input = str | os.PathLike[str] | Soundings | Waterfall
 InputsLike = Input | Sequence[Input]
@@ -68,8 +68,7 @@ def open_all(
 
 def name_of(sources: Sequence[InputFile]) -> str:
     """How messages and the report speak of the inputs as a whole."""
-    first, *others = sorted(source.path.name for source in sources)
-    return f"{first} and {len(others)} more" if others else first
+    return first_and_more(sorted(source.path.name for source in sources))
 
 
 class _Opener:
@@ -240,6 +239,5 @@ def _tell_assumptions(sources: list[InputFile], working: str | None) -> None:
             )
         for note in notes:
             paths[note].append(source.path)
-    for note, (first, *others) in paths.items():
-        more = f" and {len(others)} more" if others else ""
-        logging.getLogger("leadline").warning(f"{first}{more}: {note}")
+    for note, alike in paths.items():
+        logging.getLogger("leadline").warning(f"{first_and_more(alike)}: {note}")

@@ -64,11 +64,8 @@ def _against_the_believed(suspects: Suspects, evidence: MapEvidence, believed: A
 
 def _only(rows: Array, wanted: Array) -> Array:
     """Each row of neighbours with the wanted ones first, and -1 for the rest."""
-    return np.take_along_axis(
-        np.where(wanted.take(rows), rows, np.int32(-1)),
-        np.argsort(~wanted.take(rows), axis=1, kind="stable"),
-        1,
-    )
+    chosen = wanted.take(rows)
+    return np.take_along_axis(np.where(chosen, rows, np.int32(-1)), np.argsort(~chosen, kind="stable"), 1)
 
 
 def _pooled(values: Array, neighbours: Neighbours, softening: float) -> Array:

@@ -114,7 +114,7 @@ def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapE
     )
     stride = landing[0].copy()
     longest_strides(near.rows, near.distances, stride)
-    footprints = _footprints(suspects, clusters, own.distances[:, 0] / spacing, landing[0])
+    footprints, seabed_beneath = _footprints(suspects, clusters, own.distances[:, 0] / spacing, landing[0])
     columns = [
         0 * side if sign_assumed else side,
         np.full(len(side), sign_assumed),
@@ -149,14 +149,17 @@ def map_evidence(ground: Ground, suspects: Suspects, sign_assumed: bool) -> MapE
         column,
         clusters,
         facts,
-        footprints[4] / 8,
+        seabed_beneath,
     )
 
 
-def _footprints(suspects: Suspects, clusters: Array, shelter: Array, landing: Array) -> list[Array]:
+def _footprints(
+    suspects: Suspects, clusters: Array, shelter: Array, landing: Array
+) -> tuple[list[Array], Array]:
     """Each cluster on the map: its length and breadth, how full it is, and how it meets the seabed.
 
     One ping draws a line, and an object hides the seabed under it and touches that along its rim.
+    The share with seabed beneath it is also given by itself.
     """
     _, middle, _, _ = over_groups(clusters, *suspects.points.T)
     east, north, down = (suspects.points.T - middle) / suspects.spacing
@@ -165,7 +168,8 @@ def _footprints(suspects: Suspects, clusters: Array, shelter: Array, landing: Ar
     half, skew = (mean[0] + mean[1]) / 2, np.hypot((mean[0] - mean[1]) / 2, mean[2])
     length, breadth = np.sqrt(half + skew), np.sqrt(np.maximum(half - skew, 0))
     fullness = size / ((1 + 3.5 * length) * (1 + 3.5 * breadth))
-    return [4 * length, 8 * breadth, 4 * np.sqrt(mean[3]), 8 * fullness, *(8 * mean[4:6]), 4 * least[6]]
+    shape = [4 * length, 8 * breadth, 4 * np.sqrt(mean[3]), 8 * fullness]
+    return [*shape, *(8 * mean[4:6]), 4 * least[6]], mean[4]
 
 
 def _against_seabed(ground: Ground, suspects: Suspects, around: Neighbours, side: Array) -> list[Array]:
