@@ -10,7 +10,11 @@ __all__ = [
     "Reason",
     "Soundings",
     "Waterfall",
+    "benchmark_contacts",
+    "benchmark_substrate",
+    "classify",
     "clean",
+    "compare",
     "convert",
     "demo",
     "detect",
@@ -18,11 +22,19 @@ __all__ = [
     "info",
     "mosaic",
     "process",
+    "review",
     "simulate",
+    "terrain",
+    "train_contacts",
+    "train_substrate",
 ]
 
 if TYPE_CHECKING:
+    from leadline.api.benchmark_contacts import benchmark_contacts
+    from leadline.api.benchmark_substrate import benchmark_substrate
+    from leadline.api.classify import classify
     from leadline.api.clean import clean
+    from leadline.api.compare import compare
     from leadline.api.convert import convert
     from leadline.api.demo import demo
     from leadline.api.detect import detect
@@ -30,7 +42,11 @@ if TYPE_CHECKING:
     from leadline.api.info import info
     from leadline.api.mosaic import mosaic
     from leadline.api.process import process
+    from leadline.api.review import review
     from leadline.api.simulate import simulate
+    from leadline.api.terrain import terrain
+    from leadline.api.train_contacts import train_contacts
+    from leadline.api.train_substrate import train_substrate
     from leadline.model.contacts import Contact
     from leadline.model.errors import LeadlineError
     from leadline.model.grid import Grid

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import typer
 
-from leadline.cli.commands import app
+from leadline.cli import commands, contacts, review, substrate, terrain  # noqa: F401 (each adds its commands)
+from leadline.cli.app import app
 from leadline.model.errors import LeadlineError, OptionError
 
 _FAILED, _WRONG_USE, _STOPPED = 1, 2, 130

@@ -1,0 +1,1 @@
+"""Commands that train, score and compare contacts."""

@@ -1,0 +1,1 @@
+"""Methods that set one survey or sensor against another."""

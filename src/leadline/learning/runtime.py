@@ -1,0 +1,28 @@
+"""Runs an ONNX graph, with no PyTorch."""
+
+from typing import Any
+
+from leadline.model.soundings import Array
+
+
+class Graph:
+    """Safe to call from many threads at once. Each call takes one core, since the callers share out the work."""
+
+    def __init__(self, content: bytes) -> None:
+        """Raises ValueError if the bytes are no graph."""
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        # Named, since the default list holds a provider that calls a web service.
+        wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
+        providers = [name for name in wanted if name in onnxruntime.get_available_providers()]
+        try:
+            self._session: Any = onnxruntime.InferenceSession(content, options, providers)
+        except Exception as error:  # Its errors share no narrower class.
+            raise ValueError(str(error)) from error
+
+    def __call__(self, **inputs: Array) -> list[Array]:
+        return list(self._session.run(None, inputs))

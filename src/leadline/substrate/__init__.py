@@ -1,0 +1,1 @@
+"""Seabed classes from depth grids and backscatter."""
