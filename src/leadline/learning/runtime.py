@@ -6,7 +6,7 @@ from leadline.model.soundings import Array
 
 
 class Graph:
-    """Safe to call from many threads at once. Each call takes one core, since the callers share out the work."""
+    """Safe to call from many threads. Each call takes one core, since the callers share out the work."""
 
     def __init__(self, content: bytes) -> None:
         """Raises ValueError if the bytes are no graph."""
