@@ -65,18 +65,28 @@ def enlarged(values: Array) -> Array:
     return values
 
 
-def shading(depth: Array, cell: float) -> Array:
-    """Brightness under a sun in the north-west: 1 on level ground. Gentle relief is exaggerated."""
+def _slopes(depth: Array, cell: float) -> tuple[Array, Array]:
+    """Downward to the east and to the south."""
     padded = np.pad(depth, 1, constant_values=np.nan)
 
     def slope(before: Array, after: Array) -> Array:
         one, other = depth - before, after - depth
         return np.asarray(np.nan_to_num(np.fmin(one, other) + np.fmax(one, other)) / (2 * cell))
 
-    east, south = slope(padded[1:-1, :-2], padded[1:-1, 2:]), slope(padded[:-2, 1:-1], padded[2:, 1:-1])
+    return slope(padded[1:-1, :-2], padded[1:-1, 2:]), slope(padded[:-2, 1:-1], padded[2:, 1:-1])
+
+
+def exaggeration(depth: Array, cell: float) -> float:
+    """What gentle relief needs to be seen."""
+    usual = np.hypot(*_slopes(depth, cell))[np.isfinite(depth)]
+    return min(max(0.5 / (float(np.quantile(usual[:: len(usual) // 50_000 + 1], 0.9)) + 1e-9), 1), 5)
+
+
+def shading(depth: Array, cell: float, gain: float | None = None) -> Array:
+    """Brightness under a sun in the north-west: 1 on level ground. Tiles of one map must share a `gain`."""
+    gain = gain or exaggeration(depth, cell)
+    east, south = _slopes(depth, cell)
     steepness = np.hypot(east, south)
-    usual = steepness[np.isfinite(depth)]
-    gain = min(max(0.5 / (float(np.quantile(usual[:: len(usual) // 50_000 + 1], 0.9)) + 1e-9), 1), 5)
     return np.asarray(((1 - 0.7 * gain * (east + south)) / np.sqrt(1 + (gain * steepness) ** 2)).clip(0, 1.4))
 
 
@@ -84,12 +94,17 @@ def shaded(colours: Array, light: Array) -> Array:
     return np.asarray(colours * (0.42 + 0.58 * light)[..., None])
 
 
-def data_address(colours: Array, shown: Array) -> str:
-    """A picture, clear where `shown` is false, to be placed in the page itself."""
+def with_alpha(colours: Array, shown: Array) -> Array:
+    """Bytes of red, green, blue and opacity; clear where `shown` is false."""
     pixels = np.empty((*shown.shape, 4), np.uint8)
     pixels[..., :3], pixels[..., 3] = colours.clip(0, 255), 255
     pixels *= shown[..., None]
-    return _address(Image.fromarray(pixels))
+    return pixels
+
+
+def data_address(colours: Array, shown: Array) -> str:
+    """A picture to be placed in the page itself."""
+    return _address(Image.fromarray(with_alpha(colours, shown)))
 
 
 def indexed_address(indices: Array, colours: Sequence[tuple[int, ...]]) -> str:
