@@ -1,0 +1,1 @@
+"""Boxes on pictures, in the forms that labelling tools and detectors write."""
