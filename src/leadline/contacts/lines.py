@@ -8,6 +8,7 @@ from leadline.contacts.echoes import Echo
 from leadline.contacts.footprints import Footprint
 from leadline.contacts.sightings import PICTURE, Seen, Sighting, as_grey, picture_window
 from leadline.contacts.strip import CELL, Strip, make_strip, on_cells
+from leadline.model.contacts import View
 from leadline.model.soundings import Array
 from leadline.sidescan.prepared import SIGNS, PingState, PreparedRun
 
@@ -77,10 +78,15 @@ def _sighting(run: PreparedRun, strip: Strip, echo: Echo, size: float, along: Ar
     steep = run.bottom[row] * size / max(ground, 0.15 * run.bottom[row] * size, size)
     across = 0.5 + (0.5 if echo.casts_shadow else 1.0) * steep if altitude else 0.5 + 0.1 * run.samples * size
     depth = (altitude or np.nan) + float(run.sensor_depth[row])
+    ping, sample = int(run.ping[row]), min(int(echo.mark[1] / size), run.samples - 1)
+    start, stop = (int(run.ping[round(float(strip.row_at(end)))]) for end in echo.ends)
+    first, top, end = (min(max(int(slant / size), 0), run.samples - 1) for slant in echo.ranges)
+    shadow = (start, stop, top, end) if echo.casts_shadow else None
     return Sighting(
         source=run.source,
-        row=int(run.ping[row]),
-        column=min(int(echo.mark[1] / size), run.samples - 1),
+        row=ping,
+        column=sample,
+        view=View(run.source, echo.side, ping, sample, echo.score, (start, stop, first, top), shadow),
         side=echo.side,
         score=echo.score,
         footprint=Footprint.of(x, y),

@@ -84,6 +84,7 @@ def _contact(passes: list[Sighting], score: float) -> Contact:
         significant=height is None or is_minimum or height >= significant_height(depth or best.altitude or 0),
         seen_in=tuple(sorted({one.source for one in passes})),
         picture=best.picture,
+        views=tuple(one.view for one in passes if one.view),
     )
 
 

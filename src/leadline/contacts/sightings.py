@@ -6,6 +6,7 @@ import numpy as np
 
 from leadline.contacts.echoes import Echo
 from leadline.contacts.footprints import Footprint
+from leadline.model.contacts import View
 from leadline.model.soundings import Array
 
 #: A picture has no more pixels than a square of this side.
@@ -38,6 +39,7 @@ class Sighting:
     #: The least that the depth can be, where it is not known.
     altitude: float | None
     picture: Array
+    view: View | None = None
 
 
 @dataclass(frozen=True, eq=False)

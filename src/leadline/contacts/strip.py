@@ -34,6 +34,14 @@ class Strip:
     run_row: Array
     #: How many of the finest cells make the side of one of these.
     scale: int = 1
+    #: The first columns before their water was levelled.
+    water: Array | None = None
+
+    def as_heard(self) -> Array:
+        """The amplitude with its water column dark, as a person sees it."""
+        if self.water is None:
+            return self.amplitude
+        return np.hstack([self.water, self.amplitude[:, self.water.shape[1] :]])
 
     def row_at(self, along: Array | float) -> Array:
         """The fractional row of the run at so many metres along the strip."""
@@ -65,10 +73,12 @@ def make_strip(
     """From normalised samples by ping. `bottom` is in samples, and `along` in metres and rising."""
     amplitude, run_row, covered = on_cells(samples, sample_size, along, heard, cell)
     altitude = np.interp(run_row, np.arange(len(along)), bottom) * sample_size / cell
+    amplitude[~covered] = 1
+    water = amplitude[:, : int(altitude.max()) + 3].copy()
     if bottom.any():
         _level_water(amplitude, altitude, covered)
     amplitude[~covered] = 1
-    return Strip(amplitude=amplitude, cell=cell, bottom=altitude, run_row=run_row)
+    return Strip(amplitude=amplitude, cell=cell, bottom=altitude, run_row=run_row, water=water)
 
 
 def on_cells(

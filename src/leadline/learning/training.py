@@ -28,10 +28,12 @@ def fit_for(
     checkpoint: Callable[[], None] = lambda: None,
     progress: Progress = silent,
     decay: float = 0.05,
+    most_steps: float = math.inf,
 ) -> int:
     """Minimise `loss`, which draws its own batch on the network's device, and return the number of steps.
 
-    The learning rate follows the clock, so a slow machine also ends on small steps.
+    The learning rate follows the clock or the count of steps, whichever is nearer its end, so a slow machine
+    also ends on small steps.
     """
     torch.set_flush_denormal(True)
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
@@ -39,12 +41,12 @@ def fit_for(
         {"params": [p for p in parameters if p.ndim > 1], "weight_decay": decay},
         {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
     ]
-    optimiser, device = torch.optim.AdamW(groups, rate, betas=(0.9, 0.99)), parameters[0].device
+    optimiser, device = torch.optim.AdamW(groups, rate, betas=(0.9, 0.99), fused=True), parameters[0].device
     # Without hardware for it, half precision is many times slower.
     halved = torch.cuda.is_bf16_supported(False) if device.type == "cuda" else _cpu_has_bfloat16()
     start = saved = time.monotonic()
     steps = 0
-    while (done := (time.monotonic() - start) / seconds) < 1 or not steps:
+    while (done := max((time.monotonic() - start) / seconds, steps / most_steps)) < 1 or not steps:
         for group in optimiser.param_groups:
             group["lr"] = rate * min(0.02 + done / _WARM_UP, 1) * (1 + math.cos(math.pi * min(done, 1))) / 2
         network.train()

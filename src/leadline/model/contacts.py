@@ -1,8 +1,26 @@
 """Objects found in side-scan imagery."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from leadline.model.soundings import Array
+
+#: The first and last ping, and the first and last sample.
+Extent = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class View:
+    """Where one pass of the sonar shows an object. Samples count from near to far."""
+
+    source: str
+    side: str
+    ping: int
+    sample: int
+    score: float
+    highlight: Extent
+    shadow: Extent | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -17,7 +35,7 @@ class Contact:
     side: str | None
     #: The probability that it is an object.
     score: float
-    #: "object", "wreck" (any large structure) or "water_column".
+    #: "mine_like", "object", "wreck" (any large structure) or "water_column".
     label: str
     #: The probability that it is mine-like, given that it is an object.
     mine_like: float
@@ -39,3 +57,15 @@ class Contact:
     seen_in: tuple[str, ...]
     #: 8-bit grey, by row and column, with square pixels.
     picture: Array
+    #: For a picture: the top, left, bottom and right of its highlight and shadow, in pixels.
+    box: tuple[float, float, float, float] | None = None
+    #: One for each pass that shows it, surest first; none in a mosaic.
+    views: tuple[View, ...] = ()
+    #: What the detector makes of it and its surroundings, for learning from a review; and that model's name.
+    features: Array = field(default_factory=lambda: np.empty(0, "f4"))
+    detector: str = ""
+    #: From a review.
+    status: str | None = None
+    reviewer: str | None = None
+    verified_by: str | None = None
+    remark: str | None = None
