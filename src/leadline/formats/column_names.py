@@ -102,6 +102,13 @@ def recognise(names: Sequence[str]) -> Columns:
     return Columns(index, degrees, _unit(across), _unit(vertical), _positive(down, vertical))
 
 
+def plain_name(name: str) -> tuple[str, float | None]:
+    """In lower case with underscores, and apart from it the metres in any unit that it ends in."""
+    words = _words(name)
+    unit = _unit(words[1:][-1:])
+    return "_".join(words[:-1] if unit else words), unit
+
+
 def not_among(names: Sequence[str]) -> str:
     """Why a table with these columns holds no soundings."""
     listed = " ".join(", ".join(names).split())[:120]
@@ -114,6 +121,13 @@ def is_unit(text: str) -> bool:
     """Whether a cell holds only a unit, as in the row that some tables have below their names."""
     words = _words(text)
     return bool(words) and (words[0] in _UNITS or words[0] in _DEGREES)
+
+
+def vertical_of(name: str, unit: str) -> Columns:
+    """What the name and unit of a grid's values say."""
+    words = _words(name)
+    role = next((role for role in ("depth", "elevation") if set(_NAMES[role].split()) & set(words)), "z")
+    return Columns(vertical_unit=_unit(_words(unit) + words), positive=_positive(role, words))
 
 
 def _words(name: str) -> list[str]:

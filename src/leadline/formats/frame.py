@@ -8,6 +8,7 @@ import numpy as np
 from leadline.formats.column_names import Columns
 from leadline.formats.crs import LOCAL, METRES_A_DEGREE, WGS84, Reference, reference, title
 from leadline.formats.source import Positive
+from leadline.model.errors import OptionError
 from leadline.model.soundings import Array, Soundings
 
 #: Metres. Few tidal flats lie higher above chart datum.
@@ -40,6 +41,24 @@ class Frame:
     assumptions: tuple[str, ...]
 
 
+def checked_crs(crs: str | None) -> str | None:
+    if crs is None or str(crs).lower() == LOCAL:
+        return crs and LOCAL
+    try:
+        reference(str(crs))
+    except ValueError as error:
+        raise OptionError(f"--crs {crs} {error}; give a code such as EPSG:32631, or {LOCAL}") from error
+    return str(crs)
+
+
+def checked_positive(positive: str | None) -> Positive | None:
+    if positive is None:
+        return None
+    if positive.lower() not in ("up", "down"):
+        raise OptionError(f"--positive is {positive!r}; give up for elevations or down for depths")
+    return "up" if positive.lower() == "up" else "down"
+
+
 def settle(stated: Stated, sample: Soundings, crs: str | None, positive: Positive | None) -> Frame:
     """Combine what a file says, what the user says and its first rows. Raises ValueError if ambiguous."""
     sample = sample[np.isfinite(sample.easting + sample.northing + sample.depth)]
@@ -49,9 +68,17 @@ def settle(stated: Stated, sample: Soundings, crs: str | None, positive: Positiv
     scale = stated.columns.unit / unit if stated.columns.unit and unit else 1.0
     if known and math.isclose(scale, 1, rel_tol=1e-5):  # "ft" means whichever foot the CRS has.
         scale = 1.0
+    vertical = settle_vertical(stated, known, sample.depth, positive, notes)
+    return Frame(known.name if known else None, swapped, scale, *vertical, tuple(notes))
+
+
+def settle_vertical(
+    stated: Stated, known: Reference | None, depths: Array, positive: Positive | None, notes: list[str]
+) -> tuple[float, bool, bool]:
+    """The `vertical_scale`, `sign_guessed` and `sign_assumed` of a `Frame`, from a sample of bare values."""
     vertical = stated.columns.vertical_unit or (known and known.vertical_unit)
     if not vertical:
-        vertical = stated.columns.unit or unit or 1.0
+        vertical = stated.columns.unit or (known and known.unit) or 1.0
         if not 0.3 < vertical < 0.31:
             vertical = 1.0
         else:
@@ -60,12 +87,12 @@ def settle(stated: Stated, sample: Soundings, crs: str | None, positive: Positiv
             )
     way = positive or stated.positive or stated.columns.positive or (known.positive if known else None)
     assumed = stated.sign_assumed and not positive
-    mostly_negative = np.count_nonzero(sample.depth < 0) > np.count_nonzero(sample.depth > 0)
+    mostly_negative = np.count_nonzero(depths < 0) > np.count_nonzero(depths > 0)
     by_name_alone = way == "down" and not (positive or stated.positive)
     if not way and not mostly_negative:
         assumed = True
         notes.append("bare positive values were taken as depths; give --positive up if they are elevations")
-    elif by_name_alone and mostly_negative and np.median(sample.depth) * vertical < -_HIGHEST_DRYING:
+    elif by_name_alone and mostly_negative and np.median(depths) * vertical < -_HIGHEST_DRYING:
         way = None
         notes.append(
             "negative depths were taken as below the datum; give --positive down if they are above it"
@@ -76,8 +103,7 @@ def settle(stated: Stated, sample: Soundings, crs: str | None, positive: Positiv
             "negative depths were taken as drying heights; give --positive up if they are under water"
         )
     up = way == "up" if way else mostly_negative
-    name = known.name if known else None
-    return Frame(name, swapped, scale, -vertical if up else vertical, not way, assumed, tuple(notes))
+    return -vertical if up else vertical, not way, assumed
 
 
 def _horizontal(

@@ -70,7 +70,7 @@ def georeferencing(
     from rasterio.io import MemoryFile
     from rasterio.transform import Affine
 
-    transform = Affine(window.cell, 0, window.box.west, 0, -window.cell, window.box.north)
+    transform = Affine(*window.transform)
     layout = {"width": 1, "height": 1, "count": pixels.bands, "dtype": pixels.dtype, "endianness": "little"}
     if pixels.colour:
         layout |= {"photometric": "rgb", "alpha": "unspecified"}

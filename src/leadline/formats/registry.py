@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from leadline.formats import signatures
 from leadline.formats.source import EmptyInputError, InputFile, Positive
@@ -14,6 +14,9 @@ from leadline.formats.text_stream import PACKED_SUFFIXES, is_packed, unpacked_na
 from leadline.model.errors import InputError, UnknownFormatError
 from leadline.model.soundings import Soundings
 
+if TYPE_CHECKING:
+    from leadline.formats.grids.source import GridSource
+
 Writer = Callable[[Path, Iterable[Soundings], TablePlan], None]
 
 
@@ -21,6 +24,7 @@ class Kind(Enum):
     SOUNDINGS = "soundings"
     LINE = "side-scan"
     PICTURE = "a picture or raster"
+    GRID = "a grid"
 
     def not_wanted(self, name: str | Path) -> UnknownFormatError:
         """For a command that has no use for this kind."""
@@ -29,6 +33,7 @@ class Kind(Enum):
             Kind.LINE: "is read as side-scan, not soundings; give it to mosaic, detect or process, "
             "and export any multibeam in it as GSF",
             Kind.PICTURE: "is a picture or raster, not raw sonar data; if it is side-scan, give it to detect",
+            Kind.GRID: "is a finished grid, not raw sonar data; give it to terrain or classify",
         }
         return UnknownFormatError(f"{name}: {cause[self]}")
 
@@ -43,6 +48,8 @@ class Format:
     reader: str
     writer: str | None = None
     kind: Kind = Kind.SOUNDINGS
+    #: For a format that holds grids as well as its own kind.
+    grid_reader: str | None = None
 
 
 _TEXT_SUFFIXES = (".xyz", ".txt", ".tsv", ".tab", ".asc", ".ascii", ".dat", ".pts", ".xyzi", ".prn")
@@ -64,7 +71,19 @@ FORMATS = (
     Format("EdgeTech JSF", (".jsf",), signatures.is_jsf, "jsf.JsfLine", kind=Kind.LINE),
     Format("PNG", (".png",), signatures.is_png, "sidescan.pictures.Picture", kind=Kind.PICTURE),
     Format("JPEG", (".jpg", ".jpeg"), signatures.is_jpeg, "sidescan.pictures.Picture", kind=Kind.PICTURE),
-    Format("TIFF", (".tif", ".tiff"), signatures.is_tiff, "sidescan.mosaics.open_tiff", kind=Kind.PICTURE),
+    Format(
+        "TIFF",
+        (".tif", ".tiff"),
+        signatures.is_tiff,
+        "sidescan.mosaics.open_tiff",
+        kind=Kind.PICTURE,
+        grid_reader="grids.rasters.GeoTiffGrid",
+    ),
+    Format("BAG", (".bag",), signatures.is_bag, "grids.rasters.BagGrid", kind=Kind.GRID),
+    Format(
+        "netCDF", (".nc", ".grd", ".nc4"), signatures.is_netcdf, "grids.netcdf.open_netcdf", kind=Kind.GRID
+    ),
+    Format("ESRI ASCII", (), signatures.is_esri_ascii, "grids.esri_ascii.EsriAsciiGrid", kind=Kind.GRID),
     Format("GSF", (".gsf",), signatures.is_gsf, "gsf.GsfSource"),
     Format("Kongsberg .kmall", (".kmall",), signatures.is_kmall, "kmall.KmallSource"),
     Format("Kongsberg .all", (".all",), signatures.is_all, "kongsberg_all.AllSource"),
@@ -121,6 +140,22 @@ def open_file(
         raise row.kind.not_wanted(path)
     reader = _load(row.reader)
     source: InputFile = reader(path, positive) if row.kind is Kind.SOUNDINGS else reader(path)
+    return source
+
+
+def kind_of(path: Path) -> Kind | None:
+    row = _format_of(path, may_be_text=False)
+    return row.kind if row else None
+
+
+def open_grid_file(path: Path) -> "GridSource":
+    row = _format_of(path, may_be_text=False)
+    if row is None or not (row.grid_reader or row.kind is Kind.GRID):
+        remedy = "if it holds soundings, grid them first" if row and row.kind is Kind.SOUNDINGS else ""
+        raise UnknownFormatError(
+            f"{path}: not a GeoTIFF, netCDF, GMT, ESRI ASCII or BAG grid; {remedy or 'export it as one'}"
+        )
+    source: GridSource = _load(row.grid_reader or row.reader)(path)
     return source
 
 

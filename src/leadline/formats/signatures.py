@@ -70,6 +70,20 @@ def is_tiff(head: bytes) -> bool:
     return head[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
+def is_netcdf(head: bytes) -> bool:
+    """Classic, or within HDF5 as a BAG is too."""
+    return head[:4] in (b"CDF\x01", b"CDF\x02", b"CDF\x05") or head[:8] == b"\x89HDF\r\n\x1a\n"
+
+
+def is_bag(head: bytes) -> bool:
+    return head[:4] == b"\x89HDF" and b"BAG_root" in head
+
+
+def is_esri_ascii(head: bytes) -> bool:
+    words = head[:1000].replace(b"\0", b"").lower()
+    return all(re.search(rb"\b%s[\s,;=]+\d" % key, words) for key in (b"ncols", b"nrows"))
+
+
 def is_contact_table(head: bytes) -> bool:
     """It has positions and depths, and would pass for soundings."""
     return b"mine_like" in head.partition(b"\n")[0]

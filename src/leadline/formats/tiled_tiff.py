@@ -39,7 +39,7 @@ class PackedTile(NamedTuple):
     row: int
     column: int
     #: Through zlib, for each plane that is stored: little-endian values by row, column and band.
-    planes: tuple[bytes, ...]
+    planes: tuple[bytes | memoryview, ...]
 
 
 class Pixels(NamedTuple):
@@ -51,6 +51,7 @@ class Pixels(NamedTuple):
     planes: tuple[int, ...] = ()
     #: The first three bands are red, green and blue.
     colour: bool = False
+    compressed: bool = True
 
 
 def read_tags(tiff: bytes) -> Tags:
@@ -80,29 +81,59 @@ def write_pyramid(
             number = row * -(-sizes[level][0] // side) + column
             for plane, data in enumerate(planes):
                 spooled.append((-level, plane, number, spool.tell(), len(data)))
-                spool.write(struct.pack("<I", len(data)) + data + data[-4:])
+                spool.write(b"".join([struct.pack("<I", len(data)), data, data[-4:]]))
         spooled.sort()
         word = "Q" if spool.tell() > MOST_CLASSIC else "I"
-        directories = [
-            tags | _level_tags(size, side, pixels, word, level) for level, size in enumerate(sizes)
-        ]
-        position = len(_head(directories, word))
+        directories = _directories(sizes, side, pixels, tags, word)
+        position = len(_head(directories, word, _NOTE))
         sources = np.array(pixels.planes or [0])
         for minus_level, plane, number, _, length in spooled:
             for tag, value in (_TILE_OFFSETS, position + 4), (_TILE_BYTES, length):
                 directories[-minus_level][tag].reshape(len(sources), -1)[sources == plane, number] = value
             position += length + 8
-        file.write(_head(directories, word))
+        file.write(_head(directories, word, _NOTE))
         for *_, start, length in spooled:
             spool.seek(start)
             file.write(spool.read(length + 8))
+
+
+def write_as_they_come(
+    path: Path,
+    sizes: list[tuple[int, int]],
+    side: int,
+    pixels: Pixels,
+    tags: Tags,
+    tiles: Iterable[PackedTile],
+) -> None:
+    """As `write_pyramid`, with a plane to a band. It is not cloud-optimised, but writes each byte once."""
+    most = sum(-(-width // side) * -(-height // side) for width, height in sizes) * side * side * pixels.bands
+    word = "Q" if most * np.dtype(pixels.dtype).itemsize > MOST_CLASSIC else "I"
+    directories = _directories(sizes, side, pixels, tags, word)
+    with path.open("wb") as file:
+        position = file.write(_head(directories, word, b""))
+        for level, row, column, planes in tiles:
+            offsets, lengths = directories[level][_TILE_OFFSETS], directories[level][_TILE_BYTES]
+            first = row * -(-sizes[level][0] // side) + column
+            for number, data in zip(
+                range(first, len(offsets), len(offsets) // len(planes)), planes, strict=True
+            ):
+                offsets[number], lengths[number] = position, file.write(data)
+                position += len(data)
+        file.seek(0)
+        file.write(_head(directories, word, b""))
+
+
+def _directories(
+    sizes: list[tuple[int, int]], side: int, pixels: Pixels, tags: Tags, word: str
+) -> list[Tags]:
+    return [_level_tags(size, side, pixels, word, level) | tags for level, size in enumerate(sizes)]
 
 
 def _level_tags(size: tuple[int, int], side: int, pixels: Pixels, word: str, level: int) -> Tags:
     bands, dtype = pixels.bands, np.dtype(pixels.dtype)
     shorts = {
         258: [8 * dtype.itemsize] * bands,  # Bits per sample.
-        259: [8],  # Deflate.
+        259: [8 if pixels.compressed else 1],  # Deflate, or none.
         262: [2 if pixels.colour else 1],  # Zero is black in both.
         277: [bands],
         284: [2 if pixels.planes else 1],
@@ -120,11 +151,11 @@ def _level_tags(size: tuple[int, int], side: int, pixels: Pixels, word: str, lev
     )
 
 
-def _head(directories: list[Tags], word: str) -> bytes:
+def _head(directories: list[Tags], word: str, note: bytes) -> bytes:
     """All that comes before the tiles. `word` is the struct code of an offset."""
     size = struct.calcsize(f"<{word}")
     signature, counter = (b"II*\0", "<H") if size == 4 else (b"II+\0\x08\0\0\0", "<Q")
-    note = _even(_NOTE)
+    note = _even(note)
     start = len(signature) + size + len(note)
     head, values = bytearray(signature + struct.pack(f"<{word}", start) + note), bytearray()
     lengths = [struct.calcsize(counter) + len(tags) * (4 + 2 * size) + size for tags in directories]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,27 +13,80 @@ from leadline.model.soundings import Array
 TILE = 256
 
 
-class Window(NamedTuple):
-    """A block of square cells. Their edges lie on multiples of `cell`, and a node is a cell's centre."""
+class Spacing(NamedTuple):
+    """True metres from a cell to the next, for each row: in degrees they change with latitude."""
 
-    #: In metres.
+    across: Array
+    down: Array
+
+
+class Window(NamedTuple):
+    """A block of cells with its first row to the north. A node is a cell's centre.
+
+    Grids made here have square cells in metres, with edges on multiples of `cell`. Those read need not.
+    """
+
+    #: From west to east, in the units of the CRS.
     cell: float
-    #: The west and north edges, counted in cells from the origin of the CRS.
+    #: The west and north edges, counted in cells from `origin`.
     west: int
     north: int
     width: int
     height: int
+    #: From south to north, where cells are not square.
+    oblong: float | None = None
+    origin: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def cell_height(self) -> float:
+        return self.oblong or self.cell
 
     @property
     def box(self) -> Box:
-        edges = self.west, self.north - self.height, self.west + self.width, self.north
-        return Box(*(edge * self.cell for edge in edges))
+        (x, y), wide, high = self.origin, self.cell, self.cell_height
+        east, south = self.west + self.width, self.north - self.height
+        return Box(x + self.west * wide, y + south * high, x + east * wide, y + self.north * high)
+
+    @property
+    def transform(self) -> tuple[float, ...]:
+        """The six numbers of an `Affine` from column and row to the map."""
+        return self.cell, 0, self.box.west, 0, -self.cell_height, self.box.north
+
+    @property
+    def x(self) -> Array:
+        """Of each column's nodes."""
+        return self.origin[0] + (self.west + 0.5 + np.arange(self.width)) * self.cell
+
+    @property
+    def y(self) -> Array:
+        """Of each row's nodes."""
+        return self.origin[1] + (self.north - 0.5 - np.arange(self.height)) * self.cell_height
+
+    def cells_at(self, x: Array, y: Array) -> tuple[Array, Array]:
+        """Rows and columns, which are whole numbers at the north-west corners of cells."""
+        rows = self.north - (y - self.origin[1]) / self.cell_height
+        return rows, (x - self.origin[0]) / self.cell - self.west
 
     def grown(self, cells: int) -> "Window":
         return self.part(-cells, -cells, self.height + 2 * cells, self.width + 2 * cells)
 
     def part(self, row: int, column: int, height: int, width: int) -> "Window":
-        return Window(self.cell, self.west + column, self.north - row, width, height)
+        return Window(self.cell, self.west + column, self.north - row, width, height, *self[5:])
+
+    def shared_with(self, other: "Window") -> "Window | None":
+        """The cells that are in both of two parts of one grid."""
+        row, column = max(self.north - other.north, 0), max(other.west - self.west, 0)
+        height = min(self.height, self.north - other.north + other.height) - row
+        width = min(self.width, other.west + other.width - self.west) - column
+        return self.part(row, column, height, width) if height > 0 and width > 0 else None
+
+    def blocks(self, side: int) -> list["Window"]:
+        """Row by row from the north-west corner; those on the far edges are cut short."""
+        return [
+            self.part(row, column, min(side, self.height - row), min(side, self.width - column))
+            for row in range(0, self.height, side)
+            for column in range(0, self.width, side)
+        ]
 
     def tile(self, row: int, column: int) -> "Window":
         """Counted in tiles from the north-west corner; those on the far edges are cut short."""
@@ -70,7 +123,7 @@ class Grid:
     window: Window
     #: As in `Soundings`.
     crs: str | None
-    #: Begins with "depth", "uncertainty" and "density".
+    #: Of a survey's grid, begins with "depth", "uncertainty" and "density".
     band_names: tuple[str, ...]
     #: By band, row and column.
     values: Array
@@ -100,9 +153,22 @@ class Grid:
     @property
     def easting(self) -> Array:
         """Of each column's nodes."""
-        return (self.window.west + 0.5 + np.arange(self.window.width)) * self.cell
+        return self.window.x
 
     @property
     def northing(self) -> Array:
         """Of each row's nodes."""
-        return (self.window.north - 0.5 - np.arange(self.window.height)) * self.cell
+        return self.window.y
+
+    def to_xarray(self) -> Any:
+        """A `Dataset` with a variable for each band, and its CRS where CF and rioxarray look for it."""
+        from leadline.formats.grids.labelled import as_dataset
+
+        return as_dataset(self)
+
+    @staticmethod
+    def from_xarray(labelled: Any, *, crs: str | None = None, positive: str | None = None) -> "Grid":
+        """From a `DataArray` or `Dataset`, whose sign, units and CRS are read as a netCDF file's are."""
+        from leadline.formats.grids.opening import grid_of
+
+        return grid_of(labelled, crs, positive)

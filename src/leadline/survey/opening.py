@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from leadline.formats.crs import LOCAL, far_outside, in_metres, reference, title, working_crs
+from leadline.formats.frame import checked_crs, checked_positive
 from leadline.formats.memory import MemorySource
 from leadline.formats.registry import Kind, open_file
 from leadline.formats.sidescan.raw_line import RawLine
 from leadline.formats.sidescan.source import Imagery, Line, MemoryLine
-from leadline.formats.source import EmptyInputError, InputFile, Positive, Source, no_soundings
+from leadline.formats.source import EmptyInputError, InputFile, Source, no_soundings
 from leadline.model.errors import InputError, OptionError
 from leadline.model.soundings import Soundings
 from leadline.model.waterfall import Waterfall
@@ -76,7 +77,7 @@ class _Opener:
 
     def __init__(self, kinds: Collection[Kind], options: Options) -> None:
         self.kinds, self.options = kinds, options
-        self.crs, self.positive = _checked_crs(options.crs), _checked_positive(options.positive)
+        self.crs, self.positive = checked_crs(options.crs), checked_positive(options.positive)
         if options.frequency is not None and not 0 < options.frequency < 10_000:
             raise OptionError(f"--frequency is {options.frequency:g}; give kilohertz, such as 400")
         if options.layback is not None and not abs(options.layback) < 12_000:
@@ -177,24 +178,6 @@ class _Opener:
         if len(strays) < len(self._sources):
             self._sources = [source for source in self._sources if source not in strays]
             self.passed += [InputError(f"{source.path}: {cause}") for source in strays]
-
-
-def _checked_crs(crs: str | None) -> str | None:
-    if crs is None or str(crs).lower() == LOCAL:
-        return crs and LOCAL
-    try:
-        reference(str(crs))
-    except ValueError as error:
-        raise OptionError(f"--crs {crs} {error}; give a code such as EPSG:32631, or {LOCAL}") from error
-    return str(crs)
-
-
-def _checked_positive(positive: str | None) -> Positive | None:
-    if positive is None:
-        return None
-    if positive.lower() not in ("up", "down"):
-        raise OptionError(f"--positive is {positive!r}; give up for elevations or down for depths")
-    return "up" if positive.lower() == "up" else "down"
 
 
 def _working_crs(sources: list[InputFile], crs: str | None) -> str | None:

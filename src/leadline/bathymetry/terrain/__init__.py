@@ -1,0 +1,1 @@
+"""The shape of the seabed, from a grid of depths."""

@@ -1,0 +1,1 @@
+"""Grids and other rasters that come in, read a window at a time."""

@@ -1,0 +1,116 @@
+"""GeoTIFF and BAG, through GDAL."""
+
+import html
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from threading import Lock
+from typing import Any, ClassVar
+
+import numpy as np
+import rasterio
+
+from leadline.formats.column_names import Columns, vertical_of
+from leadline.formats.frame import Stated
+from leadline.formats.grids.placing import stated_reference
+from leadline.formats.grids.source import GridSource, Layout, cut_or_corrupt
+from leadline.formats.source import Positive
+from leadline.model.errors import InputError
+from leadline.model.soundings import Array
+
+_WAYS: dict[str, Positive] = {"up": "up", "down": "down"}
+
+
+class GeoTiffGrid(GridSource):
+    """The band named for depth or elevation, or else the first."""
+
+    format = "geotiff"
+    _DRIVER: ClassVar[str] = "GTiff"
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._options = path, dict[str, Any]()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+            layout = self._described()
+        super().__init__(path, layout)
+
+    def stored(self, rows: slice, columns: slice) -> Array:
+        window = (rows.start, rows.stop), (columns.start, columns.stop)
+        # Opened anew each time: a handle serves one thread, and closing it empties GDAL's cache.
+        with self._opened() as raster:
+            stored = raster.read(self._band, window=window)
+            values: Array = stored if stored.dtype.kind == "f" else stored.astype("f4")
+            if raster.nodata is not None and not np.isnan(raster.nodata):
+                np.copyto(values, np.nan, where=stored == raster.nodata)
+            if rasterio.enums.MaskFlags.per_dataset in raster.mask_flag_enums[self._band - 1]:
+                values[raster.read_masks(self._band, window=window) == 0] = np.nan
+            scale, offset = raster.scales[self._band - 1], raster.offsets[self._band - 1]
+        return values if (scale, offset) == (1, 0) else values * np.float64(scale) + offset
+
+    def _described(self) -> Layout:
+        with self._opened() as raster:
+            across, shear, west, other_shear, down, north = raster.transform[:6]
+            if raster.transform.is_identity:
+                raise InputError(f"{self.path}: has no place on the map; export it as a GeoTIFF")
+            if abs(shear) * raster.height + abs(other_shear) * raster.width > 0.01 * abs(across):
+                raise InputError(f"{self.path}: the grid is rotated; make it north-up, as gdalwarp does")
+            names = [name or "" for name in raster.descriptions]
+            self._band = next(
+                (n for n, name in enumerate(names, 1) if name.lower() in ("depth", "elevation")), 1
+            )
+            self.band_name = names[self._band - 1]
+            self.is_picture = raster.colorinterp[0].name in ("red", "palette")
+            #: Whether the values could be the brightness of a mosaic.
+            self.unsigned = raster.dtypes[0].startswith("u") and raster.scales[0] == 1
+            tags = raster.tags() | raster.tags(self._band)
+            block = raster.block_shapes[self._band - 1]
+            return Layout(
+                *raster.shape, (west, north), (across, down), self._stated(raster, tags), block, tags
+            )
+
+    def _stated(self, raster: Any, tags: dict[str, str]) -> Stated:
+        said = {key.lower(): value for key, value in tags.items()}
+        columns = vertical_of(self.band_name, raster.units[self._band - 1] or said.get("units", ""))
+        if "ELEVATION" in tags or tags.get("TIFFTAG_SOFTWARE") == "Leadline":
+            columns = replace(columns, degrees=False)
+        known = stated_reference(raster.crs.to_wkt() if raster.crs else None)
+        return Stated(columns, known, _WAYS.get(said.get("positive", "").lower()))
+
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
+        try:
+            with rasterio.open(self.path.absolute(), driver=self._DRIVER, **self._options) as raster:
+                yield raster
+        except (rasterio.errors.RasterioError, rasterio.errors.CRSError, UnicodeError) as error:
+            raise cut_or_corrupt(self.path) from error
+
+
+class BagGrid(GeoTiffGrid):
+    """One of variable resolution is read at its finest, with each node filling the cells that it covers."""
+
+    format = "bag"
+    _DRIVER = "BAG"
+    #: HDF5 serves one thread at a time.
+    _ONE_READER = Lock()
+
+    def stored(self, rows: slice, columns: slice) -> Array:
+        with self._ONE_READER:
+            return super().stored(rows, columns)
+
+    def _described(self) -> Layout:
+        with self._opened() as raster:
+            if "MIN_RESOLUTION_X" in raster.tags():
+                self._options = {"MODE": "RESAMPLED_GRID", "RES_STRATEGY": "MIN"}
+        return super()._described()
+
+    def _stated(self, raster: Any, tags: dict[str, str]) -> Stated:
+        """A BAG holds elevations in metres, whatever axis its CRS declares."""
+        known = stated_reference(raster.crs.to_wkt() if raster.crs else None)
+        # GDAL gives up on WKT that begins with a space or a new line.
+        xml = "".join(raster.tags(ns="xml:BAG").values())
+        if not known and (found := re.search(r">\s*((?:PROJCS|GEOGCS)\[[^<]+)", xml)):
+            known = stated_reference(html.unescape(found[1]))
+        return Stated(Columns(vertical_unit=1.0), known, "up")
