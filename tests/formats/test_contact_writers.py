@@ -55,7 +55,13 @@ def point(about, row):
 
 
 def test_every_field_of_a_contact_is_a_column():
-    assert {field.name for field in fields(Contact)} - set(COLUMNS) == {"picture"}
+    assert {field.name for field in fields(Contact)} - set(COLUMNS) == {
+        "picture",
+        "box",
+        "views",
+        "features",
+        "detector",
+    }
 
 
 @pytest.mark.parametrize("suffix", WRITERS)

@@ -50,6 +50,7 @@ def _labelled(path: Path, marks: Marks, survey: str) -> LabelledPicture:
         survey=survey,
         group=digest,
         digest=digest,
+        labels=marks.file,
     )
 
 

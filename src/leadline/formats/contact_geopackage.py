@@ -3,18 +3,16 @@
 import errno
 import sqlite3
 import struct
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from leadline.formats.contact_table import COLUMNS, Row, contact_rows, png
+from leadline.formats.contact_table import Row, Table, png
 from leadline.formats.crs import WGS84
 from leadline.model.contacts import Contact
 
 _TYPES = {int: "INTEGER", float: "REAL", str: "TEXT", bool: "BOOLEAN"}
 #: The standard's number for plain metres, and ours for a CRS that has no EPSG code.
 _UNNAMED, _CUSTOM = -1, 100_000
-_FIELDS = ", ".join(f'"{name}" {_TYPES[kind]}' for name, kind in COLUMNS.items())
 # The file is moved into place whole, so it needs no journal.
 _SCHEMA = f"""
 PRAGMA journal_mode = OFF;
@@ -34,10 +32,14 @@ CREATE TABLE gpkg_geometry_columns (
     table_name TEXT NOT NULL UNIQUE REFERENCES gpkg_contents(table_name), column_name TEXT NOT NULL,
     geometry_type_name TEXT NOT NULL, srs_id INTEGER NOT NULL REFERENCES gpkg_spatial_ref_sys(srs_id),
     z TINYINT NOT NULL, m TINYINT NOT NULL, PRIMARY KEY (table_name, column_name));
-CREATE TABLE contacts (fid INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, geom POINT, {_FIELDS}, picture BLOB);
 INSERT INTO gpkg_spatial_ref_sys VALUES
     ('Undefined Cartesian SRS', -1, 'NONE', -1, 'undefined', NULL),
     ('Undefined geographic SRS', 0, 'NONE', 0, 'undefined', NULL);
+"""
+_CONTACTS = """
+CREATE TABLE contacts (
+    fid INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, geom POINT, {},
+    picture BLOB, features BLOB, detector TEXT)
 """
 _CONTENTS = """
 INSERT INTO gpkg_contents (table_name, data_type, identifier, description, min_x, min_y, max_x, max_y, srs_id)
@@ -46,16 +48,18 @@ SELECT 'contacts', 'features', 'contacts', 'Side-scan contacts from Leadline',
 """
 
 
-def write_geopackage(path: Path, contacts: Sequence[Contact], crs: str | None) -> None:
+def write_geopackage(path: Path, table: Table) -> None:
     try:
         with closing(sqlite3.connect(path)) as file:
             file.executescript(_SCHEMA)
             _declare(file, WGS84)  # The standard asks for it in every file.
-            system = _declare(file, crs) if crs else _UNNAMED
-            rows = zip(contact_rows(contacts, crs), contacts, strict=True)
+            system = _declare(file, table.crs) if table.crs else _UNNAMED
+            fields = (f'"{name}" {_TYPES[kind]}' for name, kind in table.columns.items())
+            file.execute(_CONTACTS.format(", ".join(fields)))
+            rows = zip(table.rows, table.contacts, strict=True)
             file.executemany(
-                f"INSERT INTO contacts VALUES (NULL, ?{', ?' * len(COLUMNS)}, ?)",
-                ((_point(row, system), *row.values(), png(contact)) for row, contact in rows),
+                f"INSERT INTO contacts VALUES (NULL, ?{', ?' * len(table.columns)}, ?, ?, ?)",
+                ((_point(row, system), *row.values(), *_evidence(contact)) for row, contact in rows),
             )
             file.execute(_CONTENTS, [system])
             file.execute(
@@ -65,6 +69,10 @@ def write_geopackage(path: Path, contacts: Sequence[Contact], crs: str | None) -
     except sqlite3.OperationalError as error:
         full = error.sqlite_errorcode == sqlite3.SQLITE_FULL
         raise OSError(errno.ENOSPC if full else errno.EIO, str(error)) from error
+
+
+def _evidence(contact: Contact) -> tuple[bytes | None, bytes | None, str | None]:
+    return png(contact), contact.features.astype("<f4").tobytes() or None, contact.detector or None
 
 
 def _declare(file: sqlite3.Connection, crs: str) -> int:

@@ -2,32 +2,30 @@
 
 import base64
 import html
-from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
-from leadline.formats.contact_table import COLUMNS, Row, contact_rows, png
-from leadline.model.contacts import Contact
+from leadline.formats.contact_table import Row, Table, png
 
 _TYPES = {int: "int", float: "double", str: "string", bool: "bool"}
 
 
-def write_kml(path: Path, contacts: Sequence[Contact], crs: str | None) -> None:
+def write_kml(path: Path, table: Table) -> None:
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document = SubElement(root, "Document")
     SubElement(document, "name").text = "contacts"
     schema = SubElement(document, "Schema", name="contacts", id="contacts")
-    for name, kind in COLUMNS.items():
+    for name, kind in table.columns.items():
         SubElement(schema, "SimpleField", name=name, type=_TYPES[kind])
-    for row, contact in zip(contact_rows(contacts, crs), contacts, strict=True):
+    for row, contact in zip(table.rows, table.contacts, strict=True):
         mark = SubElement(document, "Placemark")
-        SubElement(mark, "name").text = f"{row['rank']} {row['label'].replace('_', ' ')}"
+        SubElement(mark, "name").text = _title(row)
         SubElement(mark, "description").text = _balloon(row, png(contact))
         data = SubElement(SubElement(mark, "ExtendedData"), "SchemaData", schemaUrl="#contacts")
         for name, value in row.items():
             if value is not None:
                 SubElement(data, "SimpleData", name=name).text = str(
-                    int(value) if COLUMNS[name] is bool else value
+                    int(value) if table.columns[name] is bool else value
                 )
         if row["longitude"] is not None:
             SubElement(
@@ -35,6 +33,13 @@ def write_kml(path: Path, contacts: Sequence[Contact], crs: str | None) -> None:
             ).text = f"{row['longitude']:.8f},{row['latitude']:.8f}"
     indent(root)
     ElementTree(root).write(path, "UTF-8", xml_declaration=True)
+
+
+def _title(row: Row) -> str:
+    """With what a comparison or a review made of it, which the viewer would show only in the balloon."""
+    title = f"{row['rank']} {row['label']}".replace("_", " ")
+    verdict = row.get("change") or row["status"]
+    return f"{title} ({verdict.replace('_', ' ')})" if verdict else title
 
 
 def _balloon(row: Row, picture: bytes | None) -> str:

@@ -3,8 +3,8 @@
 import io
 import math
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from leadline.model.contacts import Contact
 
 Row = dict[str, Any]
 
+BOX = ("box_top", "box_left", "box_bottom", "box_right")
 #: In order, with their types. Any may be empty.
 COLUMNS: dict[str, type] = {
     "rank": int,
@@ -35,11 +36,33 @@ COLUMNS: dict[str, type] = {
     "depth": float,
     "significant": bool,
     "seen_in": str,
+    **dict.fromkeys(BOX, float),
+    "status": str,
+    "reviewer": str,
+    "verified_by": str,
+    "remark": str,
 }
+#: Columns that go before those: each one's type, and a value for each contact.
+Extra = Mapping[str, tuple[type, Sequence[Any]]]
 #: Others are given to the centimetre.
 _DECIMALS = {"longitude": 8, "latitude": 8, "score": 6, "mine_like": 4}
 #: A file's name may hold control codes, which XML forbids, or bytes that are not UTF-8.
-_UNWRITABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Table(NamedTuple):
+    columns: dict[str, type]
+    rows: list[Row]
+    contacts: Sequence[Contact]
+    crs: str | None
+
+
+def contact_table(contacts: Sequence[Contact], crs: str | None, extra: Extra) -> Table:
+    rows = [
+        {name: _plain(name, kind, values[number]) for name, (kind, values) in extra.items()} | row
+        for number, row in enumerate(contact_rows(contacts, crs))
+    ]
+    return Table({name: kind for name, (kind, _) in extra.items()} | COLUMNS, rows, contacts, crs)
 
 
 def contact_rows(contacts: Sequence[Contact], crs: str | None) -> list[Row]:
@@ -50,18 +73,19 @@ def contact_rows(contacts: Sequence[Contact], crs: str | None) -> list[Row]:
     for rank, (contact, longitude, latitude) in enumerate(zip(contacts, *degrees, strict=True), 1):
         values = vars(contact) | {"rank": rank, "longitude": longitude, "latitude": latitude}
         values["seen_in"] = "; ".join(contact.seen_in)
-        rows.append({name: _plain(name, values[name]) for name in COLUMNS})
+        values |= zip(BOX, contact.box or (None,) * 4, strict=True)
+        rows.append({name: _plain(name, kind, values[name]) for name, kind in COLUMNS.items()})
     return rows
 
 
-def _plain(name: str, value: Any) -> Any:
+def _plain(name: str, kind: type, value: Any) -> Any:
     if value is None:
         return None
-    if COLUMNS[name] is float:
+    if kind is float:
         return round(float(value), _DECIMALS.get(name, 2)) if math.isfinite(value) else None
-    if COLUMNS[name] is str:
-        return _UNWRITABLE.sub("\ufffd", value)
-    return COLUMNS[name](value)
+    if kind is str:
+        return _UNWRITABLE.sub("\ufffd", value.replace("\r\n", "\n"))
+    return kind(value)
 
 
 def png(contact: Contact) -> bytes | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from leadline.formats.contact_geopackage import write_geopackage
 from leadline.formats.contact_kml import write_kml
-from leadline.formats.contact_table import COLUMNS, Row, contact_rows
+from leadline.formats.contact_table import Extra, Row, Table, contact_table
 from leadline.formats.csv_writer import as_text
 from leadline.formats.outputs import whole_or_nothing
 from leadline.model.contacts import Contact
@@ -17,11 +17,11 @@ from leadline.model.errors import OptionError
 _log = logging.getLogger("leadline")
 
 
-def _write_csv(path: Path, contacts: Sequence[Contact], crs: str | None) -> None:
+def _write_csv(path: Path, table: Table) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow([*COLUMNS, "crs"])
-        table.writerows([*map(_cell, row.values()), crs] for row in contact_rows(contacts, crs))
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow([*table.columns, "crs"])
+        writer.writerows([*map(_cell, row.values()), table.crs] for row in table.rows)
 
 
 def _cell(value: object) -> object:
@@ -30,8 +30,8 @@ def _cell(value: object) -> object:
     return as_text(value) if isinstance(value, str) else value
 
 
-def _write_geojson(path: Path, contacts: Sequence[Contact], crs: str | None) -> None:
-    features = ",\n".join(json.dumps(_feature(row)) for row in contact_rows(contacts, crs))
+def _write_geojson(path: Path, table: Table) -> None:
+    features = ",\n".join(json.dumps(_feature(row)) for row in table.rows)
     path.write_bytes(
         f'{{"type": "FeatureCollection", "name": "contacts", "features": [\n{features}\n]}}\n'.encode()
     )
@@ -42,7 +42,7 @@ def _feature(row: Row) -> Row:
     return {"type": "Feature", "geometry": None if row["longitude"] is None else point, "properties": row}
 
 
-WRITERS: dict[str, Callable[[Path, Sequence[Contact], str | None], None]] = {
+WRITERS: dict[str, Callable[[Path, Table], None]] = {
     ".gpkg": write_geopackage,
     ".geojson": _write_geojson,
     ".csv": _write_csv,
@@ -59,7 +59,9 @@ def check_contact_output(path: Path) -> None:
         )
 
 
-def write_contacts(path: Path, contacts: Sequence[Contact], crs: str | None) -> None:
+def write_contacts(
+    path: Path, contacts: Sequence[Contact], crs: str | None, extra: Extra | None = None
+) -> None:
     """Write them ranked in the order given. One with no position is listed all the same, with no geometry."""
     check_contact_output(path)
     if not crs and path.suffix.lower() in _IN_DEGREES and any(one.easting is not None for one in contacts):
@@ -68,4 +70,4 @@ def write_contacts(path: Path, contacts: Sequence[Contact], crs: str | None) -> 
             "name the CRS with --crs, or write .gpkg or .csv"
         )
     with whole_or_nothing(path) as partial:
-        WRITERS[path.suffix.lower()](partial, contacts, crs)
+        WRITERS[path.suffix.lower()](partial, contact_table(contacts, crs, extra or {}))

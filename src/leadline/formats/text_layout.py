@@ -125,7 +125,7 @@ def _dialect(lines: list[str]) -> Dialect | None:
     for least_share in (0.5, 0.2):  # In a file of a few rows, titles may outnumber them.
         for separator in ";|\t, ":
             rows = [Dialect(separator).split(line) for line in lines]
-            dialect = max((Dialect(separator, mark) for mark in ".,"), key=lambda each: _fit(each, rows))
+            dialect = dialect_of(separator, rows)
             rows = [cells for cells in rows if len(dialect.numeric(cells)) >= 3]
             # Tabs that only line the columns up come in runs of any length.
             aligned = (
@@ -135,6 +135,11 @@ def _dialect(lines: list[str]) -> Dialect | None:
             if len(rows) > least_share * len(lines) and not aligned:
                 return dialect
     return None
+
+
+def dialect_of(separator: str, rows: list[list[str]]) -> Dialect:
+    """With the decimal mark that fits these cells best."""
+    return max((Dialect(separator, mark) for mark in ".,"), key=lambda each: _fit(each, rows))
 
 
 def _fit(dialect: Dialect, rows: list[list[str]]) -> float:

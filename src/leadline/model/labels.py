@@ -23,3 +23,5 @@ class LabelledPicture:
     group: str
     #: The first 12 hex digits of the file's SHA-256, by which a model's card lists what it was trained on.
     digest: str
+    #: The file that holds its labels.
+    labels: Path | None = None
