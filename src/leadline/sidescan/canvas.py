@@ -38,7 +38,7 @@ class Canvas:
         self._passes, self._last_seen = np.zeros(cells, np.uint8), np.zeros(cells)
 
     def draw(self, strip: Strip, line: int) -> None:
-        cell, west, north, width, height = self._window
+        cell, west, north, width, height, *_ = self._window
         rows = strip.rows.copy()
         # In cells, with whole numbers at their centres and the second axis running south.
         rows[:, EASTING] = rows[:, EASTING] / cell - west - 0.5

@@ -45,7 +45,7 @@ class Coverage:
 
     @property
     def fits(self) -> bool:
-        _, _, _, width, height = self.window
+        width, height = self.window.width, self.window.height
         covered = self.boxes.shape[1] * TILE**2
         return (
             max(width, height) <= MOST_ALONG

@@ -185,7 +185,7 @@ def _fitted(name: str, index: PointIndex, cell: float, may_grow: bool) -> Covera
     coverage = find_coverage(index, cell)
     if coverage.fits:
         return coverage
-    _, _, _, width, height = coverage.window
+    width, height = coverage.window.width, coverage.window.height
     least = cell * max(max(width, height) / MOST_ALONG, math.sqrt(width * height / MOST_IN_EXTENT))
     larger = (find_coverage(index, size) for size in ROUND_SIZES if size > max(cell, least))
     fitting = next((trial for trial in larger if trial.fits), None)
