@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from leadline.api.grid_info import GridInfo, grid_info
 from leadline.api.sidescan_info import SidescanInfo, sidescan_info
 from leadline.formats.crs import title
+from leadline.formats.grids.opening import GridLike
 from leadline.formats.registry import Kind
 from leadline.model.errors import InputError
 from leadline.model.progress import Progress, silent
@@ -61,16 +63,18 @@ class Info:
 
 
 def info(
-    path: InputsLike,
+    path: InputsLike | GridLike,
     *,
     crs: str | None = None,
     positive: str | None = None,
     frequency: float | None = None,
     progress: Progress = silent,
-) -> Info | SidescanInfo:
-    """Read a file through, and count and measure its soundings or its side-scan."""
+) -> Info | SidescanInfo | GridInfo:
+    """Read a file through, and count and measure its soundings, side-scan or grid."""
+    if described := grid_info(path, crs, positive, progress):
+        return described
     options = Options(crs=crs, positive=positive, frequency=frequency, keep_empty=True)
-    sources, working = open_all(path, list(Kind), options)
+    sources, working = open_all(path, [Kind.SOUNDINGS, Kind.LINE, Kind.PICTURE], options)
     soundings, sidescan = Inputs.among(sources, working), SidescanInputs.among(sources, working)
     if not soundings.sources:
         return sidescan_info(sidescan, progress)

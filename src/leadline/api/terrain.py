@@ -21,7 +21,7 @@ from leadline.formats.raster_tiff import Bands
 from leadline.model.grid import Grid, Window
 from leadline.model.progress import Progress, silent
 from leadline.model.soundings import Array
-from leadline.survey.rasters import check_raster_output, held_whole, write_raster
+from leadline.survey.rasters import BLOCK, check_raster_output, held_whole, write_raster
 from leadline.survey.workers import thread_count
 
 _CONVENTIONS = {
@@ -110,5 +110,7 @@ def terrain(
         if path is None:
             return Grid(window, source.crs, tuple(names), held_whole(window, len(names), layers_of, threads))
         bands = Bands(names, [unit_of(name) for name in names], _CONVENTIONS, compress=compress)
-        write_raster(path, window, source.crs, bands, layers_of, threads, progress)
+        write_raster(
+            path, window, source.crs, bands, layers_of, threads, progress, parts=source.blocks(BLOCK)
+        )
         return Terrain(path, tuple(names), window.width, window.height, source.cell)

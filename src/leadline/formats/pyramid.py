@@ -14,8 +14,8 @@ from leadline.model.box import Box
 from leadline.model.grid import TILE, Window
 from leadline.model.soundings import Array
 
-#: Pixel scale, tie point, the three of GeoTIFF's keys, and GDAL's metadata and no-data value.
-_GEOGRAPHIC_TAGS = (33550, 33922, 34735, 34736, 34737, 42112, 42113)
+#: Software, pixel scale, tie point, the three of GeoTIFF's keys, and GDAL's metadata and no-data value.
+_GEOGRAPHIC_TAGS = (305, 33550, 33922, 34735, 34736, 34737, 42112, 42113)
 
 #: Level (0 is the full grid), row and column; then values by row, column and band.
 PlacedTile = tuple[tuple[int, int, int], Array]

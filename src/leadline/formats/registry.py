@@ -33,7 +33,7 @@ class Kind(Enum):
             Kind.LINE: "is read as side-scan, not soundings; give it to mosaic, detect or process, "
             "and export any multibeam in it as GSF",
             Kind.PICTURE: "is a picture or raster, not raw sonar data; if it is side-scan, give it to detect",
-            Kind.GRID: "is a finished grid, not raw sonar data; give it to terrain or classify",
+            Kind.GRID: "is a finished grid, not raw sonar data; give it alone to info, terrain or classify",
         }
         return UnknownFormatError(f"{name}: {cause[self]}")
 

@@ -1,6 +1,6 @@
 """A depth grid, and the part of the map that it covers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -114,6 +114,11 @@ def in_quadrants(tiles: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     """Rows and columns of tiles, so ordered that each block of 2 by 2, 4 by 4 and so on comes together."""
     # Binary digits read in base four leave a gap after each, for those of the other number.
     return sorted(tiles, key=lambda tile: 2 * int(f"{tile[0]:b}", 4) + int(f"{tile[1]:b}", 4))
+
+
+def evenly_spread(parts: Sequence[Window]) -> list[Window]:
+    """In an order that leaves no large gap, however soon it is cut short: by steps of the golden ratio."""
+    return [parts[number] for number in np.argsort((0.5 + np.arange(len(parts)) * 0.618034) % 1)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,12 +37,13 @@ def write_raster(
     progress: Progress = silent,
     side: int = BLOCK,
     step: str = "Mapping",
+    parts: list[Window] | None = None,
 ) -> None:
     """`work` gives a block's values by band, row and column, or None if it has none.
 
-    `side` is 256 times a power of two.
+    `side` is 256 times a power of two. `parts` may leave out some of `window.blocks(side)`.
     """
-    parts, levels = window.blocks(side), len(level_sizes(window))
+    parts, levels = parts or window.blocks(side), len(level_sizes(window))
 
     def packed(part: Window) -> PackedBlock | None:
         values = work(part)

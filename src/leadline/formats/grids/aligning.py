@@ -25,6 +25,9 @@ def aligned(
     A finer raster is first averaged in blocks of about a cell, unless the `nearest` value is wanted.
     """
 
+    if crs == source_crs and (same := _as_part(source, target)):
+        return read(same)
+
     def located(x: Array, y: Array) -> tuple[Array, Array]:
         x, y = np.meshgrid(x, y)
         if crs and source_crs and crs != source_crs:
@@ -64,6 +67,14 @@ def aligned(
             factor = 1 if nearest else int(np.clip(min(across, down) + 0.1, 1, 512))
             fill(target)
     return np.asarray(values[0])
+
+
+def _as_part(source: Window, target: Window) -> Window | None:
+    """The source's own name for the target's cells, if they are the same."""
+    row, column = source.cells_at(np.array(target.box.west), np.array(target.box.north))
+    part = source.part(round(float(row)), round(float(column)), target.height, target.width)
+    same = np.allclose(part.box, target.box, rtol=0, atol=1e-4 * source.cell)
+    return part if same and part.shared_with(source) else None
 
 
 def _means(values: Array, factor: int) -> Array:

@@ -20,9 +20,11 @@ class Chunks:
     Threads may read at once.
     """
 
-    def __init__(self, window: Window, block: tuple[int, int], decode: Callable[[Window], Array]) -> None:
-        """`block` is the rows and columns that the file stores together."""
-        self._window, self._decode = window, decode
+    def __init__(
+        self, window: Window, block: tuple[int, int], filled: Array | None, decode: Callable[[Window], Array]
+    ) -> None:
+        """`block` is the rows and columns that the file stores together, and `filled` which it has."""
+        self._window, self._block, self._filled, self._decode = window, block, filled, decode
         self._width = min(block[1] * max(4096 // block[1], 1), window.width)
         self._height = min(block[0] * max(_CHUNK_CELLS // (self._width * block[0]), 1), window.height)
         self._kept: OrderedDict[Window, Future[Array]] = OrderedDict()
@@ -30,11 +32,19 @@ class Chunks:
         self._lock = Lock()
 
     def all(self) -> list[Window]:
-        return list(self._under(self._window))
+        """But for those known to be empty."""
+        return list(filter(self.may_hold, self._under(self._window)))
+
+    def may_hold(self, part: Window) -> bool:
+        if self._filled is None:
+            return True
+        spans = zip(self._window.place_of(part)[1:], self._block, strict=True)
+        return bool(self._filled[tuple(slice(s.start // n, -(-s.stop // n)) for s, n in spans)].any())
 
     def read(self, part: Window) -> Array:
         """With NaN outside the raster."""
         inside = part.shared_with(self._window)
+        inside = inside if inside and self.may_hold(inside) else None
         values = np.empty((1, part.height, part.width), "f4") if inside == part else part.blank(1)
         if inside:
             rows = inside.height + 2 * self._height

@@ -39,7 +39,7 @@ class LabelledGrid(GridSource):
         if not all(name in variable.coords for name in variable.dims):
             raise InputError(f"{path}: has no coordinates along its axes; export it as a regular grid")
         self._turned = _northward(variable[variable.dims[1]]) and not _northward(variable[variable.dims[0]])
-        self.variable = variable
+        self.variable, self.band_names = variable, (str(variable.name or ""),)
         y, x = (variable[name] for name in variable.dims[:: -1 if self._turned else 1])
         (left, across), (top, down) = self._edge_and_step(x), self._edge_and_step(y)
         block = variable.encoding.get("chunksizes")

@@ -24,7 +24,8 @@ class MemoryGrid(GridSource):
         stated = Stated(Columns(degrees=False, vertical_unit=1.0), stated_reference(grid.crs), "down")
         corner, steps = (window.box.west, window.box.north), (window.cell, -window.cell_height)
         super().__init__(Path("Grid"), Layout(window.height, window.width, corner, steps, stated))
-        self.window = window
+        self.window, self.band_names = window, grid.band_names
+        self._chunks = self._new_chunks()
 
     def stored(self, rows: slice, columns: slice) -> Array:
         return np.array(self._values[rows, columns], "f4")

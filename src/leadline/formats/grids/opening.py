@@ -20,8 +20,8 @@ GridLike: TypeAlias = str | os.PathLike[str] | Grid | Any
 def open_grid(given: GridLike, crs: str | None = None, positive: str | None = None) -> GridSource:
     """Depths in metres, positive down. `crs` is that of a grid which states none; guesses are logged."""
     source = _opened(given)
-    if source.is_picture:
-        raise InputError(f"{source.path}: is a picture, not depths; give the grid that it was drawn from")
+    if source.not_depths:
+        raise InputError(f"{source.path}: is {source.not_depths}, not depths; give a grid of depths")
     return _settled(source, crs, positive, depths=True)
 
 

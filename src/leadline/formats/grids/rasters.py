@@ -1,6 +1,5 @@
 """GeoTIFF and BAG, through GDAL."""
 
-import html
 import re
 import warnings
 from collections.abc import Iterator
@@ -14,13 +13,18 @@ import numpy as np
 import rasterio
 
 from leadline.formats.column_names import Columns, vertical_of
+from leadline.formats.crs import METRES_A_DEGREE
 from leadline.formats.frame import Stated
 from leadline.formats.grids.placing import stated_reference
-from leadline.formats.grids.source import GridSource, Layout, cut_or_corrupt
+from leadline.formats.grids.source import GridSource, Layout, check_size, cut_or_corrupt
+from leadline.formats.mosaic_tiff import PRODUCT as MOSAIC
 from leadline.formats.source import Positive
 from leadline.model.errors import InputError
 from leadline.model.soundings import Array
 
+#: Metres. Where a TIFF does not say what it holds, whole numbers finer than the first may be side-scan,
+#: and so may any values finer than the second.
+_COARSEST_MOSAIC, _FINEST_GRID = 20.0, 0.25
 _WAYS: dict[str, Positive] = {"up": "up", "down": "down"}
 
 
@@ -57,23 +61,51 @@ class GeoTiffGrid(GridSource):
                 raise InputError(f"{self.path}: has no place on the map; export it as a GeoTIFF")
             if abs(shear) * raster.height + abs(other_shear) * raster.width > 0.01 * abs(across):
                 raise InputError(f"{self.path}: the grid is rotated; make it north-up, as gdalwarp does")
-            names = [name or "" for name in raster.descriptions]
-            self._band = next(
-                (n for n, name in enumerate(names, 1) if name.lower() in ("depth", "elevation")), 1
-            )
-            self.band_name = names[self._band - 1]
-            self.is_picture = raster.colorinterp[0].name in ("red", "palette")
-            #: Whether the values could be the brightness of a mosaic.
-            self.unsigned = raster.dtypes[0].startswith("u") and raster.scales[0] == 1
+            check_size(self.path, *raster.shape)
+            self.band_names = tuple(name or "" for name in raster.descriptions)
+            named = [n for n, name in enumerate(self.band_names, 1) if name.lower() in ("depth", "elevation")]
+            self._band = named[0] if named else 1
             tags = raster.tags() | raster.tags(self._band)
+            stated = self._stated(raster, tags)
+            self._tell_from_imagery(raster, stated, tags)
             block = raster.block_shapes[self._band - 1]
-            return Layout(
-                *raster.shape, (west, north), (across, down), self._stated(raster, tags), block, tags
-            )
+            filled = self._filled(raster, block) if down < 0 < across else None
+            return Layout(*raster.shape, (west, north), (across, down), stated, block, tags, filled)
+
+    def _tell_from_imagery(self, raster: Any, stated: Stated, tags: dict[str, str]) -> None:
+        if raster.dtypes[0].startswith("complex"):
+            raise InputError(f"{self.path}: holds complex numbers; give a grid of depths")
+        coloured = raster.colorinterp[0].name in ("red", "palette")
+        if tags.get("TIFFTAG_SOFTWARE") == "Leadline" and "ELEVATION" not in tags:
+            self.not_depths = f"Leadline's {tags.get('PRODUCT', 'map').lower()}"
+            self.may_be_mosaic = tags.get("PRODUCT") == MOSAIC
+        elif not (stated.positive or stated.columns.positive):
+            self.not_depths = "a picture" if coloured else None
+            unit = stated.reference.unit if stated.reference else 1.0
+            cell = raster.res[0] * (unit or METRES_A_DEGREE)
+            bright = raster.dtypes[0].startswith("u") and raster.scales[0] == 1
+            self.may_be_mosaic = coloured or cell < (_COARSEST_MOSAIC if bright else _FINEST_GRID)
+
+    def _filled(self, raster: Any, block: tuple[int, int]) -> Array | None:
+        """Lines far apart leave most tiles out of the file, and looking at each would take long."""
+        if self._DRIVER != "GTiff" or raster.nodata is None or min(block) < 128:
+            return None
+        shape = -(-raster.height // block[0]), -(-raster.width // block[1])
+        sizes = (
+            raster.get_tag_item(f"BLOCK_SIZE_{column}_{row}", "TIFF", self._band)
+            for row, column in np.ndindex(shape)
+        )
+        filled = np.fromiter(map(bool, sizes), bool).reshape(shape)
+        if not filled.all():  # GDAL says the same of tiles whose entries were cut off.
+            row, column = np.argwhere(~filled)[-1] * block
+            raster.read(self._band, window=((row, row + 1), (column, column + 1)))
+        return filled
 
     def _stated(self, raster: Any, tags: dict[str, str]) -> Stated:
         said = {key.lower(): value for key, value in tags.items()}
-        columns = vertical_of(self.band_name, raster.units[self._band - 1] or said.get("units", ""))
+        columns = vertical_of(
+            self.band_names[self._band - 1], raster.units[self._band - 1] or said.get("units", "")
+        )
         if "ELEVATION" in tags or tags.get("TIFFTAG_SOFTWARE") == "Leadline":
             columns = replace(columns, degrees=False)
         known = stated_reference(raster.crs.to_wkt() if raster.crs else None)
@@ -109,8 +141,11 @@ class BagGrid(GeoTiffGrid):
     def _stated(self, raster: Any, tags: dict[str, str]) -> Stated:
         """A BAG holds elevations in metres, whatever axis its CRS declares."""
         known = stated_reference(raster.crs.to_wkt() if raster.crs else None)
-        # GDAL gives up on WKT that begins with a space or a new line.
         xml = "".join(raster.tags(ns="xml:BAG").values())
-        if not known and (found := re.search(r">\s*((?:PROJCS|GEOGCS)\[[^<]+)", xml)):
-            known = stated_reference(html.unescape(found[1]))
+        # GDAL gives up on a CRS that is named by its code and not spelled out.
+        if not known and (
+            found := re.search(r"<gmd:RS_Identifier>(.*?)</gmd:RS_Identifier>", xml, re.DOTALL)
+        ):
+            words = re.sub(r"<[^>]*>", " ", found[1]).split()
+            known = stated_reference(f"EPSG:{words[0]}") if "EPSG" in words else None
         return Stated(Columns(vertical_unit=1.0), known, "up")

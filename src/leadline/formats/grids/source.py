@@ -17,11 +17,11 @@ from leadline.formats.grids.placing import settle_place, true_spacing
 from leadline.formats.grids.vertical import Meaning, settle_meaning
 from leadline.formats.source import InputFile, Positive
 from leadline.model.errors import InputError
-from leadline.model.grid import Spacing, Window
+from leadline.model.grid import Spacing, Window, evenly_spread
 from leadline.model.soundings import Array
 
-#: Along a side, and in all: six times the cells of GEBCO's grid of the world.
-_LONGEST, _MOST_CELLS = 2_000_000, 25_000_000_000
+#: Along a side, and in all: thirteen times the cells of GEBCO's grid of the world.
+_LONGEST, _MOST_CELLS = 10**7, 5 * 10**10
 #: Chunks with values that decide the sign.
 _SAMPLED = 6
 
@@ -39,13 +39,18 @@ class Layout:
     #: Rows and columns that are stored together; by default, one whole row.
     block: tuple[int, int] | None = None
     metadata: Mapping[str, str] = field(default_factory=dict)
+    #: For each block of a north-up raster, whether it is stored at all; None if every one is.
+    filled: Array | None = None
 
 
 class GridSource(InputFile):
     """One band, turned north-up. Threads may read it at once, after `settle`."""
 
-    #: Whether the values are colours or classes.
-    is_picture = False
+    band_names: tuple[str, ...] = ()
+    #: What it is, where that is surely something else than depths.
+    not_depths: str | None = None
+    #: Whether it looks more like side-scan than like a grid.
+    may_be_mosaic = False
 
     def __init__(self, path: Path, layout: Layout) -> None:
         super().__init__(path)
@@ -55,6 +60,8 @@ class GridSource(InputFile):
         self.notes: list[str] = []
         self._layout = layout
         self.window = self._north_up()
+        self._chunks = self._new_chunks()
+        self._holds_values: bool | None = None
 
     @abstractmethod
     def stored(self, rows: slice, columns: slice) -> Array:
@@ -71,11 +78,15 @@ class GridSource(InputFile):
         except ValueError as error:
             raise InputError(f"{self.path}: {error}") from error
         self._holds_values = len(sample) > 0 if depths else None
-        self.__dict__.pop("_chunks", None)
+        self._chunks = self._new_chunks()
 
     def read(self, part: Window | None = None) -> Array:
         """A part of `window`, or all, as float32 with NaN in holes and beyond the edges."""
         return self._chunks.read(part or self.window)
+
+    def blocks(self, side: int) -> list[Window]:
+        """Those of `window.blocks` that are not known to be empty."""
+        return [part for part in self.window.blocks(side) if self._chunks.may_hold(part)]
 
     def read_onto(self, window: Window, crs: str | None, nearest: bool = False) -> Array:
         """On the cells of another grid: interpolated or averaged, or for classes the `nearest`."""
@@ -116,9 +127,9 @@ class GridSource(InputFile):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @cached_property
-    def _chunks(self) -> Chunks:
-        return Chunks(self.window, self._layout.block or (1, self.window.width), self._decoded)
+    def _new_chunks(self) -> Chunks:
+        block = self._layout.block or (1, self.window.width)
+        return Chunks(self.window, block, self._layout.filled, self._decoded)
 
     def _decoded(self, chunk: Window) -> Array:
         spans = self.window.place_of(chunk)[1:]
@@ -134,10 +145,9 @@ class GridSource(InputFile):
 
     def _sample(self) -> Array:
         """Values from all over the grid; none only if it has none."""
-        chunks, found = self._chunks.all(), []
-        # Steps of the golden ratio leave no large gap, however soon they stop.
-        for number in np.argsort((0.5 + np.arange(len(chunks)) * 0.618034) % 1):
-            values = self._decoded(chunks[number]).ravel()
+        found = []
+        for chunk in evenly_spread(self._chunks.all()):
+            values = self._decoded(chunk).ravel()
             for some in values[:: len(values) // 20_000 | 1], values:
                 if len(known := some[~np.isnan(some)]):
                     found.append(known[:: len(known) // 40_000 + 1])
@@ -149,14 +159,18 @@ class GridSource(InputFile):
     def _north_up(self) -> Window:
         height, width = self._layout.height, self._layout.width
         (x, y), (across, down) = self._layout.corner, self._layout.steps
-        if max(height, width) > _LONGEST or height * width > _MOST_CELLS:
-            raise InputError(f"{self.path}: {width:,} by {height:,} cells are too many; cut it into parts")
+        check_size(self.path, height, width)
         sane = all(1e-10 < abs(step) < 1e7 for step in (across, down)) and abs(x) + abs(y) < 1e10
         if not sane or min(height, width) < 1:
             raise InputError(f"{self.path}: its size or place on the map makes no sense; export it again")
         corner = min(x, x + across * width), max(y, y + down * height)
         oblong = None if abs(abs(down / across) - 1) < 1e-12 else abs(down)
         return Window(abs(across), 0, 0, width, height, oblong, corner)
+
+
+def check_size(path: Path, height: int, width: int) -> None:
+    if max(height, width) > _LONGEST or height * width > _MOST_CELLS:
+        raise InputError(f"{path}: {width:,} by {height:,} cells are too many; cut it into parts")
 
 
 def cut_or_corrupt(path: Path) -> InputError:

@@ -1,0 +1,158 @@
+"""Seabed classes with no labels to learn from, named for their relief, slope and backscatter.
+
+Each of those is clustered apart, from centres that fit the names. The centres follow the survey's own
+ground, but are held so far apart that one kind of ground is never cut in two.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from leadline.bathymetry.gridding.standards import SPECIAL_ORDER, allowed_tvu, water_depth
+from leadline.bathymetry.terrain.layers import terrain_layers
+from leadline.formats.raster_tiff import MapClass
+from leadline.model.grid import Spacing
+from leadline.model.soundings import Array
+
+_SHAPES = {
+    "Smooth and level": (236, 222, 170),
+    "Smooth slope": (150, 192, 150),
+    "Uneven": (214, 146, 84),
+    "Rough": (150, 60, 70),
+}
+#: What each adds to a name, and how far it moves the colour to white or black.
+_ECHOES = {"": 0.0, ", weak backscatter": 0.45, ", medium backscatter": -0.12, ", strong backscatter": -0.42}
+NO_CLASS = 255
+
+#: Typical of smooth, uneven and rough ground, in units of the least relief that is believed.
+_RELIEFS = (0.5, 2.0, 8.0)
+#: Typical of level ground and of a slope, in degrees.
+_SLOPES = (1.2, 7.5)
+#: Between neighbouring centres of those, and between a centre and its typical value, as ratios.
+_LEAST_RATIO, _FREEDOM = 3.0, 1.6
+#: Between neighbouring centres of backscatter: decibels, or a share of a mean brightness.
+_LEAST_DECIBELS, _LEAST_BRIGHTNESS = 3.0, 0.2
+
+
+class Measures(NamedTuple):
+    """Of the square around each cell, with NaN where they are unknown."""
+
+    relief: Array
+    slope: Array
+    backscatter: Array
+
+
+class Limits(NamedTuple):
+    """The values of each of the `Measures` at which one class gives way to the next."""
+
+    relief: tuple[float, ...]
+    slope: tuple[float, ...]
+    backscatter: tuple[float, ...]
+
+
+def legend(with_backscatter: bool) -> list[MapClass]:
+    """The units of a code give the shape, and the tens the backscatter."""
+    classes = []
+    for tens, (echo, shade) in enumerate(list(_ECHOES.items())[: None if with_backscatter else 1]):
+        for units, (shape, colour) in enumerate(_SHAPES.items(), 1):
+            red, green, blue = (round(each + abs(shade) * (255 * (shade > 0) - each)) for each in colour)
+            classes.append(MapClass(10 * tens + units, shape + echo, (red, green, blue)))
+    return classes
+
+
+def square_side(cell: float) -> int:
+    """In cells. On a fine grid it spans more of them, so as to hold a whole bedform or outcrop."""
+    return int(np.clip(6 / cell, 9, 15)) | 1
+
+
+def halo_of(side: int) -> int:
+    """Cells that `measured` and then `classes` take from each edge."""
+    return side // 2 + 1 + side
+
+
+def measured(depth: Array, backscatter: Array | None, spacing: Spacing, cell: float, side: int) -> Measures:
+    """For all but a margin of `side // 2 + 1` cells."""
+    reach = side // 2
+    names = [f"residual_{side}", f"position_{side}"]
+    residual, position = terrain_layers(depth, spacing, names, reach)
+    # Each cell's depth on its square's plane. A mean would flatten a slope beside a hole.
+    plane = depth[reach:-reach, reach:-reach] + position
+    (slope,) = terrain_layers(plane, Spacing(*(each[reach:-reach] for each in spacing)), ["slope"], 1)
+
+    # What changes from cell to cell is noise, as far as a good survey may have any: the outer beams do.
+    (jitter,) = terrain_layers(depth, spacing, ["residual_3"], 1)
+    noise = allowed_tvu(water_depth(plane[1:-1, 1:-1], cell), SPECIAL_ORDER) / 1.96
+    variance = residual[1:-1, 1:-1] ** 2 - np.fmin(1.5 * _means(jitter**2, side), 1.5 * noise**2)
+    # Lines that differ by a little tide or heave leave relief too.
+    relief = np.sqrt(variance.clip(0)) / np.maximum(0.3 * noise, 0.01 * cell)
+
+    echo = np.full_like(slope, np.nan)
+    if backscatter is not None:
+        known = ~np.isnan(backscatter + depth)[reach + 1 : -reach - 1, reach + 1 : -reach - 1]
+        echo[known] = _means(backscatter[1:-1, 1:-1], side)[known]
+    return Measures(relief, slope, echo)
+
+
+def limits_for(sample: Sequence[Measures]) -> Limits:
+    relief, slope, echo = (np.concatenate(each, axis=None) for each in zip(*sample, strict=True))
+    echo = echo[~np.isnan(echo)].astype("f8")
+    echoes: Array = np.empty(0)
+    if len(echo):
+        least = _LEAST_DECIBELS if np.median(echo) < 0 else _LEAST_BRIGHTNESS * echo.mean() + 1e-9
+        echoes = _cuts(echo, echo.mean() + max(echo.std(), least) * np.arange(-1, 2), least, np.inf)
+    lower, upper = _cuts_by_ratio(relief, _RELIEFS)
+    return Limits((max(lower, 1.0), upper), _cuts_by_ratio(slope, _SLOPES), tuple(echoes.tolist()))
+
+
+def classes(measures: Measures, limits: Limits, side: int) -> Array:
+    """Codes for all but a margin of `side` cells. Where nothing can be measured, the ground is plain."""
+    relief, slope, echo = (
+        _level(measure, cuts, 2 * side + 1) for measure, cuts in zip(measures, limits, strict=True)
+    )
+    heard = ~np.isnan(measures.backscatter[side:-side, side:-side])
+    return np.asarray(1 + np.where(relief > 0, relief + 1, slope) + 10 * (echo + 1) * heard, "u1")
+
+
+def _level(measure: Array, cuts: Sequence[float], side: int) -> Array:
+    """How many cuts the median of each square is past. A lone object or a swath's edge does not move it."""
+    level = np.zeros([size - side + 1 for size in measure.shape], "u1")
+    for cut in cuts:
+        if (over := measure > cut).any():
+            level += _sums(over.astype("i1") - (measure <= cut), side, "i4") > 0
+    return level
+
+
+def _cuts_by_ratio(values: Array, typical: Sequence[float]) -> tuple[float, ...]:
+    logarithms = np.log(values[~np.isnan(values)].clip(typical[0] / _FREEDOM), dtype="f8")
+    return tuple(np.exp(_cuts(logarithms, np.log(typical), np.log(_LEAST_RATIO), np.log(_FREEDOM))).tolist())
+
+
+def _cuts(values: Array, seeds: Array, least_gap: float, freedom: float) -> Array:
+    """Midway between the centres of k-means, where the commonest cluster pushes the others away."""
+    ordered, centres = np.sort(values), seeds.astype("f8")
+    totals, steps = np.concatenate([[0], ordered.cumsum()]), least_gap * np.arange(len(seeds))
+    for _ in range(30):
+        ends = np.searchsorted(ordered, [-np.inf, *(centres[1:] + centres[:-1]) / 2, np.inf])
+        counts = np.diff(ends)
+        means = np.where(counts > 0, np.diff(totals[ends]) / counts.clip(1), centres)
+        spare, most = means.clip(seeds - freedom, seeds + freedom) - steps, counts.argmax()
+        spare[most:] = np.maximum.accumulate(spare[most:])
+        spare[most::-1] = np.minimum.accumulate(spare[most::-1])
+        centres = spare + steps
+    return np.asarray(centres[1:] + centres[:-1]) / 2
+
+
+def _means(values: Array, side: int) -> Array:
+    """Of the known values in each whole square."""
+    known = ~np.isnan(values)
+    counts = _sums(known, side, "i4")
+    return np.asarray(_sums(np.where(known, values, 0), side, "f8") / np.where(counts, counts, np.nan), "f4")
+
+
+def _sums(values: Array, side: int, dtype: str) -> Array:
+    running = np.zeros([size + 1 for size in values.shape], dtype)
+    values.cumsum(1, dtype, out=running[1:, 1:])
+    across = running[:, side:] - running[:, :-side]
+    np.cumsum(across, 0, out=across)
+    return np.asarray(across[side:] - across[:-side])
