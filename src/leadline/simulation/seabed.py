@@ -34,9 +34,9 @@ class Seabed:
         return float(np.quantile(np.hypot(*np.gradient(self.depths))[::2, ::2], 0.9995)) / self.cell
 
 
-def _field(random: Random, longest: float, decay: float, stretch: float = 1.0) -> Array:
+def field(random: Random, longest: float, decay: float, stretch: float = 1.0, side: int = SIDE) -> Array:
     """A random surface of unit spread: features up to `longest` cells, and smaller by a power law."""
-    along, across = _turned(random, np.fft.rfftfreq(SIDE)[None, :], np.fft.fftfreq(SIDE)[:, None])
+    along, across = _turned(random, np.fft.rfftfreq(side)[None, :], np.fft.fftfreq(side)[:, None])
     amplitude = (1 + longest**2 * (along**2 * stretch**2 + across**2)) ** np.float32(-decay / 2)
     return with_random_phases(random, amplitude)
 
@@ -63,31 +63,31 @@ def _axes(random: Random) -> tuple[Array, Array]:
 
 
 def mud(random: Random) -> Array:
-    return _field(random, between(random, 60, 400), random.uniform(2.0, 3.0)) * between(random, 0.05, 2.0)
+    return field(random, between(random, 60, 400), random.uniform(2.0, 3.0)) * between(random, 0.05, 2.0)
 
 
-def sand_waves(random: Random) -> Array:
-    wavelength = between(random, 6, 200)
-    phase = _axes(random)[0] / wavelength + random.uniform(0.05, 0.5) * _field(random, wavelength * 8, 3.5)
+def sand_waves(random: Random, longest: float = 200) -> Array:
+    wavelength = between(random, 6, longest)
+    phase = _axes(random)[0] / wavelength + random.uniform(0.05, 0.5) * field(random, wavelength * 8, 3.5)
     lee = random.uniform(0.15, 0.5)
     profile = np.minimum(phase % 1 / lee, (1 - phase % 1) / (1 - lee)) ** random.uniform(1, 2)
-    patchiness = np.clip(1 + 0.5 * _field(random, 400, 3.5), 0, 2)
+    patchiness = np.clip(1 + 0.5 * field(random, 400, 3.5), 0, 2)
     return np.asarray(profile * patchiness * wavelength * between(random, 0.015, 0.13))
 
 
 def rock(random: Random) -> Array:
     longest = between(random, 25, 300)
-    surface = _field(random, longest, random.uniform(1.55, 2.3), between(random, 1, 3))
+    surface = field(random, longest, random.uniform(1.55, 2.3), between(random, 1, 3))
     if happens(random, 0.3):
         surface = 1 - 1.6 * np.abs(surface)
     heights = surface * longest * between(random, 0.005, 0.07)
     if happens(random, 0.55):
         # Beds and joints break into sheer ledges, which follow the contours or cut across them.
-        beds = surface if happens(random, 0.6) else _field(random, longest, random.uniform(1.6, 2.4), 2.0)
+        beds = surface if happens(random, 0.6) else field(random, longest, random.uniform(1.6, 2.4), 2.0)
         steps = np.round(beds * between(random, 0.4, 3))
         heights = heights * random.uniform(0, 1) + steps * between(random, 0.7, 9)
     if happens(random, 0.5):
-        exposed = _field(random, 300, 3.0) + random.uniform(-0.7, 0.7)
+        exposed = field(random, 300, 3.0) + random.uniform(-0.7, 0.7)
         heights = np.maximum(heights + 1.5 * heights.std(), 0) * np.clip(
             exposed * between(random, 1, 10), 0, 1
         )
@@ -96,9 +96,7 @@ def rock(random: Random) -> Array:
 
 def slope(random: Random) -> Array:
     """From a steady incline to a scarp, a trench or a quay wall."""
-    downhill = (
-        _axes(random)[0] + between(random, 0.5, 40) * _field(random, 400, 3.0) + random.uniform(-80, 80)
-    )
+    downhill = _axes(random)[0] + between(random, 0.5, 40) * field(random, 400, 3.0) + random.uniform(-80, 80)
     if happens(random, 0.3):
         drop, gradient = between(random, 1.5, 25), between(random, 0.5, 12)
     else:
@@ -114,13 +112,13 @@ def slope(random: Random) -> Array:
 
 def channel(random: Random) -> Array:
     """A broad, winding fairway."""
-    across = _axes(random)[0] + 40 * _field(random, 900, 4.0)
+    across = _axes(random)[0] + 40 * field(random, 900, 4.0)
     return np.asarray(-20 * np.exp(-((across / 170) ** 2)))
 
 
 def abyssal_hills(random: Random) -> Array:
     longest = between(random, 80, 500)
-    hills = _field(random, longest, random.uniform(1.8, 2.4), between(random, 1.5, 6))
+    hills = field(random, longest, random.uniform(1.8, 2.4), between(random, 1.5, 6))
     return hills * longest * between(random, 0.005, 0.035)
 
 
