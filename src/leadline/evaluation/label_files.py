@@ -23,8 +23,12 @@ LABEL_FOLDERS = ("labels", "Annotations", "annotations", "Labels", "label", "ann
 _LABELS = (".txt", ".xml")
 
 
+def as_paths(paths: PathsLike) -> list[Path]:
+    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
 def labels_by_picture(paths: PathsLike) -> dict[Path, Marks]:
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    given = as_paths(paths)
     finder = _Finder()
     for path in (match for entry in given for match in expand(entry)):
         finder.add(path)

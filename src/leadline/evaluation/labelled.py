@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +21,7 @@ from leadline.model.progress import Progress, silent
 from leadline.survey.input_files import reading
 
 #: Folders that are named for a split or for what they hold, and so are no survey.
-_NO_SURVEY = {*map(str.lower, PICTURE_FOLDERS), "train", "val", "valid", "validation", "test"}
+_NO_SURVEY = re.compile("|".join([*PICTURE_FOLDERS, r"(train|val|valid|validation|test)\d*"]), re.I)
 
 
 def read_labelled(paths: PathsLike, progress: Progress = silent) -> list[LabelledPicture]:
@@ -56,7 +57,7 @@ def _labelled(path: Path, marks: Marks, survey: str) -> LabelledPicture:
 
 def _survey_folder(picture: Path) -> Path:
     return next(
-        (folder for folder in picture.parents if folder.name.lower() not in _NO_SURVEY), picture.parent
+        (folder for folder in picture.parents if not _NO_SURVEY.fullmatch(folder.name)), picture.parent
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +38,8 @@ def group_names(pictures: Sequence[LabelledPicture], progress: Progress = silent
             groups.merge(first.setdefault(key, number), number)
     # Overlaps can chain all the frames of a line. Such a chain is cut, or nothing could be kept for a test.
     largest = max(len(pictures) // 2, 2)
-    for weak, one, other in sorted(_links([picture.path for picture in pictures], progress)):
-        if not weak or groups.subset_size(one) + groups.subset_size(other) <= largest:
+    for in_part, one, other in sorted(_links([picture.path for picture in pictures], progress)):
+        if not in_part or groups.subset_size(one) + groups.subset_size(other) <= largest:
             groups.merge(one, other)
     for subset in groups.subsets():
         for number in subset:
@@ -59,7 +59,7 @@ def _listed(folder: Path) -> dict[str, str]:
 
 
 def _links(paths: list[Path], progress: Progress) -> Iterator[tuple[bool, int, int]]:
-    """Pairs that match at some shift along the track, as they are or flipped; and whether only weakly."""
+    """Pairs that match at some shift along the track, as they are or flipped; and whether only in part."""
     from scipy import fft
 
     in_common = np.maximum(np.abs(_SIDE - np.arange(2 * _SIDE)), 4) * _SIDE
@@ -72,10 +72,10 @@ def _links(paths: list[Path], progress: Progress) -> Iterator[tuple[bool, int, i
         spectra = [fft.rfft(flip.transpose(1, 2, 0), 2 * _SIDE, axis=0) for flip in flips]
         earlier.append((start, spectra[0].conj().transpose(0, 2, 1).copy()))
         for before, others in earlier:
-            matches = [(fft.irfft(others @ spectrum, axis=0) * scale).max(axis=0) for spectrum in spectra]
-            match = np.max(matches, axis=0)
-            for one, other in np.argwhere(match > _OVERLAP).tolist():
-                yield bool(match[one, other] < _COPY), before + one, start + other
+            match = reduce(np.maximum, (fft.irfft(others @ one, axis=0) for one in spectra)) * scale
+            copies = match[in_common > 0.6 * _SIDE**2].max(axis=0) > _COPY
+            for one, other in np.argwhere(match.max(axis=0) > _OVERLAP).tolist():
+                yield not copies[one, other], before + one, start + other
 
 
 def _speckle(path: Path) -> Array:

@@ -121,11 +121,14 @@ def score_points(points: Sequence[Sequence[Point]], pictures: Sequence[LabelledP
     return PictureScores(len(pictures), objects, marked)
 
 
+def boxes_hit(places: Sequence[tuple[float, float]], picture: LabelledPicture) -> Array:
+    """By place, given as row and column, and by box."""
+    at, boxes = np.array(places, "f8").reshape(-1, 1, 2), picture.boxes
+    return np.asarray(((at >= boxes[:, :2] - MARGIN) & (at <= boxes[:, 2:] + MARGIN)).all(axis=2))
+
+
 def _scored(number: int, points: Sequence[Point], picture: LabelledPicture) -> tuple[Array, Array]:
-    places = np.array([(one.row, one.column) for one in points], "f8").reshape(-1, 1, 2)
-    inside = ((places >= picture.boxes[:, :2] - MARGIN) & (places <= picture.boxes[:, 2:] + MARGIN)).all(
-        axis=2
-    )
+    inside = boxes_hit([(one.row, one.column) for one in points], picture)
     marked = np.array([(number, one.score, _called(one), False, False) for one in points], _POINT)
     marked["hit"] = inside.any(axis=1)
     objects = np.array(

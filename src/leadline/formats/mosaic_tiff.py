@@ -14,6 +14,7 @@ import numpy as np
 from leadline.formats.pyramid import PlacedTile, georeferencing, level_sizes, read_level, with_overviews
 from leadline.formats.tiled_tiff import PackedTile, Pixels, write_pyramid
 from leadline.model.box import Box
+from leadline.model.errors import InputError
 from leadline.model.grid import TILE, Window
 from leadline.model.soundings import Array
 
@@ -58,6 +59,21 @@ def read_mosaic_overview(path: Path, longest: int) -> MosaicOverview:
     """The finest level of a mosaic written here whose sides are at most `longest` cells (256 or more)."""
     box, cell, (grey, coverage) = read_level(path, longest, (1, 4))
     return MosaicOverview(box, cell, grey, coverage)
+
+
+def read_coverage(path: Path, easting: Array, northing: Array) -> Array:
+    """The passes that saw each place, in a mosaic written here; 0 beyond its edges."""
+    import rasterio
+
+    passes = np.zeros(len(easting), "u1")
+    try:
+        with rasterio.open(path.absolute(), driver="GTiff") as raster:
+            inside = np.flatnonzero(Box(*raster.bounds).holds(easting, northing))
+            places = zip(easting[inside], northing[inside], strict=True)
+            passes[inside] = [values[0] for values in raster.sample(places, len(_NAMES))]
+    except (rasterio.errors.RasterioError, IndexError) as error:
+        raise InputError(f"{path}: is damaged, or has no coverage band; process the survey again") from error
+    return passes
 
 
 def _halved(values: Array) -> Array:

@@ -1,0 +1,98 @@
+"""Contacts with their pictures, as a set that YOLO tools and `train contacts` read."""
+
+import logging
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from leadline.evaluation.labelled import read_labelled, split_labelled
+from leadline.formats.labels.yolo import SETTINGS
+from leadline.formats.labels.yolo_writer import IMAGES, LABELS, write_boxes, write_settings
+from leadline.formats.outputs import scratch_folder
+from leadline.model.contacts import Contact
+from leadline.model.errors import InputError, OutputError
+from leadline.model.labels import KINDS
+from leadline.model.progress import Progress, silent
+from leadline.survey.contact_frames import Frame, contact_frames
+from leadline.survey.sidescan_inputs import SidescanInputs
+
+
+def is_yolo(path: Path) -> bool:
+    return path.suffix.lower() in SETTINGS
+
+
+def check_yolo_output(path: Path) -> None:
+    """Nothing is replaced, since a person may have corrected the boxes of an earlier export."""
+    for taken in filter(Path.exists, (path, path.with_suffix(""))):
+        raise OutputError(
+            f"{taken}: exists, and may hold corrected labels; remove it, or choose another output"
+        )
+
+
+def write_yolo(
+    path: Path,
+    contacts: Sequence[Contact],
+    inputs: SidescanInputs,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> None:
+    """NAME.yaml, and beside it the folder NAME. A dismissed contact is shown with no box, as clutter."""
+    check_yolo_output(path)
+    with scratch_folder(path) as scratch:
+        folder = scratch / path.stem
+        for half in IMAGES, LABELS:
+            (folder / half).mkdir(parents=True)
+        shown: dict[str, set[int]] = {}
+        for frame in contact_frames(contacts, inputs, threads, progress):
+            stem = re.sub(r"[^\w.-]", "_", frame.name).lstrip(".")
+            while stem.lower() in shown:
+                stem += "_"
+            shown[stem.lower()] = set(frame.boxes)
+            _write_frame(folder, stem, frame, contacts)
+        (folder / "classes.txt").write_text("".join(f"{kind}\n" for kind in KINDS), "utf-8")
+        if inputs.lines or inputs.mosaics:
+            _write_groups(folder / "groups.tsv", shown)
+        write_settings(scratch / path.name, folder, *_split(folder, path, progress) if shown else ([], []))
+        folder.rename(path.with_suffix(""))
+        (scratch / path.name).rename(path)
+
+
+def _write_frame(folder: Path, stem: str, frame: Frame, contacts: Sequence[Contact]) -> None:
+    from PIL import Image
+
+    if isinstance(frame.picture, Path):
+        shutil.copyfile(frame.picture, folder / IMAGES / f"{stem}{frame.picture.suffix}")
+    else:
+        Image.fromarray(frame.picture).save(folder / IMAGES / f"{stem}.png", compress_level=1)
+    kept = [number for number in frame.boxes if contacts[number].status != "dismissed"]
+    kinds = [label if (label := contacts[number].label) in KINDS else "object" for number in kept]
+    write_boxes(
+        folder / LABELS / f"{stem}.txt", np.array([frame.boxes[one] for one in kept]), kinds, frame.shape
+    )
+
+
+def _write_groups(path: Path, shown: dict[str, set[int]]) -> None:
+    """Two lines' frames of one object share no speckle, so only this can keep them on one side of a split."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    groups, first = DisjointSet(shown), dict[int, str]()
+    for stem, numbers in shown.items():
+        for number in numbers:
+            groups.merge(first.setdefault(number, stem), stem)
+    rows = (f"{stem}.png\t{groups[stem]}\n" for stem, numbers in shown.items() if numbers)
+    path.write_text("frame\tgroup\n" + "".join(rows), "utf-8")
+
+
+def _split(folder: Path, path: Path, progress: Progress) -> tuple[list[Path], list[Path]]:
+    pictures = read_labelled(folder, progress)
+    try:
+        train, test, _ = split_labelled(pictures)
+    except InputError:
+        train = test = pictures
+        logging.getLogger("leadline").warning(
+            f"{path}: too few places to keep some for a test, so 'train' and 'val' list the same pictures"
+        )
+    return [one.path for one in train], [one.path for one in test]
