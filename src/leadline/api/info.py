@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -74,7 +74,7 @@ def info(
     if described := grid_info(path, crs, positive, progress):
         return described
     options = Options(crs=crs, positive=positive, frequency=frequency, keep_empty=True)
-    sources, working = open_all(path, [Kind.SOUNDINGS, Kind.LINE, Kind.PICTURE], options)
+    sources, working = open_all(cast(InputsLike, path), [Kind.SOUNDINGS, Kind.LINE, Kind.PICTURE], options)
     soundings, sidescan = Inputs.among(sources, working), SidescanInputs.among(sources, working)
     if not soundings.sources:
         return sidescan_info(sidescan, progress)

@@ -44,6 +44,10 @@ class Bands:
     def nodata(self) -> float:
         return int(np.iinfo(self.dtype).max) if self.classes else np.nan
 
+    def keeps(self, level: int) -> bool:
+        """For floats, an overview at half size would add a quarter to the file and to the time."""
+        return level != 1 or bool(self.classes)
+
     @property
     def pixels(self) -> Pixels:
         count, compressed = len(self.names), self.compress or bool(self.classes)
@@ -70,7 +74,7 @@ def packed_block(values: Array, row: int, column: int, side: int, levels: int, b
         count = side // TILE >> level
         for down, across in np.ndindex(count, count):
             tile = values[:, down * TILE : (down + 1) * TILE, across * TILE : (across + 1) * TILE]
-            if not _empty(tile, bands):
+            if bands.keeps(level) and not _empty(tile, bands):
                 tiles.append(_packed(tile, (level, row * count + down, column * count + across), bands))
         # A mean would make nonsense of classes and of aspects.
         values = values[:, ::2, ::2]
@@ -86,8 +90,15 @@ def write_blocks(
     units = bands.units or [""] * len(bands.names)
     tags = georeferencing(window, crs, bands.pixels, bands.nodata, bands.names, units, metadata)
     sizes = level_sizes(window)
-    tiles = _with_overviews(blocks, len(sizes), bands)
-    write_as_they_come(path, sizes, TILE, bands.pixels, tags | _palette(bands), tiles)
+    kept = list(filter(bands.keeps, range(len(sizes))))
+    tiles = (
+        tile._replace(level=kept.index(tile.level))
+        for tile in _with_overviews(blocks, len(sizes), bands)
+        if tile.level in kept
+    )
+    write_as_they_come(
+        path, [sizes[level] for level in kept], TILE, bands.pixels, tags | _palette(bands), tiles
+    )
 
 
 def _with_overviews(blocks: Iterable[PackedBlock], levels: int, bands: Bands) -> Iterator[PackedTile]:

@@ -1,6 +1,7 @@
 """One row a format. A reader or writer is imported only when a file needs it."""
 
 from collections.abc import Callable, Collection, Iterable
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from enum import Enum
 from importlib import import_module
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from leadline.formats import signatures
 from leadline.formats.source import EmptyInputError, InputFile, Positive
 from leadline.formats.table_plan import TablePlan
-from leadline.formats.text_stream import PACKED_SUFFIXES, is_packed, unpacked_name
+from leadline.formats.text_stream import PACKED_SUFFIXES, is_packed, pieces, unpacked_name
 from leadline.model.errors import InputError, UnknownFormatError
 from leadline.model.soundings import Soundings
 
@@ -77,9 +78,9 @@ FORMATS = (
         signatures.is_tiff,
         "sidescan.mosaics.open_tiff",
         kind=Kind.PICTURE,
-        grid_reader="grids.rasters.GeoTiffGrid",
+        grid_reader="grids.geotiff.GeoTiffGrid",
     ),
-    Format("BAG", (".bag",), signatures.is_bag, "grids.rasters.BagGrid", kind=Kind.GRID),
+    Format("BAG", (".bag",), signatures.is_bag, "grids.bag.BagGrid", kind=Kind.GRID),
     Format(
         "netCDF", (".nc", ".grd", ".nc4"), signatures.is_netcdf, "grids.netcdf.open_netcdf", kind=Kind.GRID
     ),
@@ -173,6 +174,10 @@ def _format_of(path: Path, may_be_text: bool) -> Format | None:
         head = file.read(4096)
     if not head:
         raise EmptyInputError(f"{path}: the file is empty; check that it was copied whole")
+    if is_packed(head) and unpacked_name(path).lower().endswith(".asc"):
+        with suppress(InputError), closing(pieces(path, 1)) as text:
+            start = next(text, (b"",))[0]
+            head = start if signatures.is_esri_ascii(start) else head
     for row in FORMATS:
         if row.matches and row.matches(head):
             return row

@@ -31,8 +31,8 @@ _RELIEFS = (0.5, 2.0, 8.0)
 _SLOPES = (1.2, 7.5)
 #: Between neighbouring centres of those, and between a centre and its typical value, as ratios.
 _LEAST_RATIO, _FREEDOM = 3.0, 1.6
-#: Between neighbouring centres of backscatter: decibels, or a share of a mean brightness.
-_LEAST_DECIBELS, _LEAST_BRIGHTNESS = 3.0, 0.2
+#: Between neighbouring centres of backscatter: decibels, or a ratio of brightness.
+_LEAST_DECIBELS, _LEAST_BRIGHTER = 3.0, 1.25
 
 
 class Measures(NamedTuple):
@@ -96,13 +96,7 @@ def measured(depth: Array, backscatter: Array | None, spacing: Spacing, cell: fl
 
 def limits_for(sample: Sequence[Measures]) -> Limits:
     relief, slope, echo = (np.concatenate(each, axis=None) for each in zip(*sample, strict=True))
-    echo = echo[~np.isnan(echo)].astype("f8")
-    echoes: Array = np.empty(0)
-    if len(echo):
-        least = _LEAST_DECIBELS if np.median(echo) < 0 else _LEAST_BRIGHTNESS * echo.mean() + 1e-9
-        echoes = _cuts(echo, echo.mean() + max(echo.std(), least) * np.arange(-1, 2), least, np.inf)
-    lower, upper = _cuts_by_ratio(relief, _RELIEFS)
-    return Limits((max(lower, 1.0), upper), _cuts_by_ratio(slope, _SLOPES), tuple(echoes.tolist()))
+    return Limits(_cuts_by_ratio(relief, _RELIEFS), _cuts_by_ratio(slope, _SLOPES), _echo_cuts(echo))
 
 
 def classes(measures: Measures, limits: Limits, side: int) -> Array:
@@ -128,6 +122,19 @@ def _cuts_by_ratio(values: Array, typical: Sequence[float]) -> tuple[float, ...]
     return tuple(np.exp(_cuts(logarithms, np.log(typical), np.log(_LEAST_RATIO), np.log(_FREEDOM))).tolist())
 
 
+def _echo_cuts(echo: Array) -> tuple[float, ...]:
+    """Backscatter is seldom calibrated, so weak and strong are relative to the survey's own."""
+    echo = echo[~np.isnan(echo)].astype("f8")
+    if not len(echo):
+        return ()
+    decibels = np.percentile(echo, 5) <= 0
+    levels = echo if decibels else np.log(echo[echo > 0])
+    least = _LEAST_DECIBELS if decibels else np.log(_LEAST_BRIGHTER)
+    gap = max(levels.std(), least)
+    cuts = _cuts(levels, levels.mean() + gap * np.arange(-1, 2), least, gap / 3)
+    return tuple((cuts if decibels else np.exp(cuts)).tolist())
+
+
 def _cuts(values: Array, seeds: Array, least_gap: float, freedom: float) -> Array:
     """Midway between the centres of k-means, where the commonest cluster pushes the others away."""
     ordered, centres = np.sort(values), seeds.astype("f8")
@@ -140,7 +147,7 @@ def _cuts(values: Array, seeds: Array, least_gap: float, freedom: float) -> Arra
         spare[most:] = np.maximum.accumulate(spare[most:])
         spare[most::-1] = np.minimum.accumulate(spare[most::-1])
         centres = spare + steps
-    return np.asarray(centres[1:] + centres[:-1]) / 2
+    return np.asarray((centres[1:] + centres[:-1]) / 2)
 
 
 def _means(values: Array, side: int) -> Array:

@@ -32,7 +32,7 @@ _MOST_LAYERS = 64
 
 def layer_names(kinds: Sequence[str] = DEFAULT_KINDS, scales: Sequence[int] = DEFAULT_SCALES) -> list[str]:
     """A scaled kind with no side of its own gives a layer for each of the `scales`."""
-    names = []
+    names: list[str] = []
     for asked in kinds:
         found = re.fullmatch(r"([a-z]+)(?:[_ -]?(\d{1,9}))?", asked.strip().lower())
         if not found or found[1] not in (SCALED if found[2] else UNITS):

@@ -29,7 +29,7 @@ def neighbour_layers(depth: Array, halo: int, spacing: Spacing, bands: Array, ou
         # Each mended neighbourhood is set below the last, and the whole is read as a narrow grid.
         mended, beside = _mended(depth, places + halo), np.empty((len(out), 3 * len(places) - 2, 1), "f4")
         rows, columns = places.T
-        _layers(mended, 1, *(each[rows].repeat(3) for each in spacing), bands, beside)
+        _layers(mended, 1, spacing.across[rows].repeat(3), spacing.down[rows].repeat(3), bands, beside)
         out[wanted[:, None], rows, columns] = beside[wanted, ::3, 0]
 
 

@@ -7,6 +7,9 @@ import numpy as np
 from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
 
+#: Added to the spreads of x and y, it levels the plane across cells that lie in a line.
+_RIDGE = 1e-5
+
 
 def ranges(depth: Array, halo: int, outs: Mapping[int, Array]) -> None:
     """The greatest less the least known depth, for the square of each side."""
@@ -66,34 +69,15 @@ def about_planes(depth: Array, halo: int, side: int, residual: bool, out: Array)
     """
     reach, (height, width) = side // 2, out.shape
     span, first, level = width + side - 1, halo - reach, _any_depth(depth)
-    # Sums down each column of the square, and then running sums of those along the row.
-    n, y, yy, z, yz, zz = (
-        np.zeros(span),
-        np.zeros(span),
-        np.zeros(span),
-        np.zeros(span),
-        np.zeros(span),
-        np.zeros(span),
-    )
-    running = np.zeros((10, span + 1))
+    # Of the count, y, y², z, yz and z² down each column of a row of squares.
+    columns, sums = np.zeros((6, span)), np.empty((10, width))
     for newest in range(height + side - 1):
-        for change in 1.0, -1.0:
-            taken = newest if change > 0 else newest - side
-            if taken >= 0:
-                line = depth[first + taken, first:]
-                for x in range(span):
-                    weight = 0.0 if np.isnan(line[x]) else change
-                    value = 0.0 if np.isnan(line[x]) else line[x] - level
-                    n[x] += weight
-                    y[x] += weight * taken
-                    yy[x] += weight * taken * taken
-                    z[x] += change * value
-                    yz[x] += change * value * taken
-                    zz[x] += change * value * value
+        _add(depth[first + newest, first:], level, newest, 1.0, columns)
         if newest >= side - 1:
-            _run_along(n, y, yy, z, yz, zz, running)
+            _run_along(columns, side, sums)
             row = newest - side + 1
-            _solve(running, depth[row + halo, halo:], level, row + reach, side, residual, out[row])
+            _solve(sums, depth[row + halo, halo:], level, row + reach, reach, residual, out[row])
+            _add(depth[first + row, first:], level, row, -1.0, columns)
 
 
 @kernel
@@ -106,36 +90,67 @@ def _any_depth(depth: Array) -> float:
 
 
 @kernel
-def _run_along(n: Array, y: Array, yy: Array, z: Array, yz: Array, zz: Array, running: Array) -> None:
-    a = b = c = d = e = f = g = h = i = j = 0.0
-    for x in range(len(n)):
-        a, b, c, d, e = a + n[x], b + n[x] * x, c + y[x], d + n[x] * x * x, e + y[x] * x
-        f, g, h, i, j = f + yy[x], g + z[x], h + z[x] * x, i + yz[x], j + zz[x]
-        for moment, total in enumerate((a, b, c, d, e, f, g, h, i, j)):
-            running[moment, x + 1] = total
+def _add(line: Array, level: float, y: int, sign: float, columns: Array) -> None:
+    for x in range(columns.shape[1]):
+        weight = 0.0 if np.isnan(line[x]) else sign
+        columns[0, x] += weight
+        columns[1, x] += weight * y
+        columns[2, x] += weight * y * y
+    for x in range(columns.shape[1]):
+        z = 0.0 if np.isnan(line[x]) else line[x] - level
+        columns[3, x] += sign * z
+        columns[4, x] += sign * z * y
+        columns[5, x] += sign * z * z
 
 
 @kernel
-def _solve(running: Array, own: Array, level: float, row: int, side: int, residual: bool, out: Array) -> None:
-    left_out, ahead = 0.0 if residual else 1.0, running[:, side:]
+def _run_along(columns: Array, side: int, sums: Array) -> None:
+    """For each square: the count, and the sums of x, y, x², xy, y², z, xz, yz and z²."""
+    count = sx = sy = sxx = sxy = syy = sz = sxz = syz = szz = 0.0
+    for x in range(columns.shape[1]):
+        n, y, z = columns[0, x], columns[1, x], columns[3, x]
+        count, sx, sy, sxx, sxy = count + n, sx + n * x, sy + y, sxx + n * x * x, sxy + y * x
+        syy, sz, sxz, syz, szz = (
+            syy + columns[2, x],
+            sz + z,
+            sxz + z * x,
+            syz + columns[4, x],
+            szz + columns[5, x],
+        )
+        if x >= side - 1:
+            x -= side - 1
+            sums[0, x], sums[1, x], sums[2, x], sums[3, x], sums[4, x] = count, sx, sy, sxx, sxy
+            sums[5, x], sums[6, x], sums[7, x], sums[8, x], sums[9, x] = syy, sz, sxz, syz, szz
+            n, y, z = columns[0, x], columns[1, x], columns[3, x]
+            count, sx, sy, sxx, sxy = count - n, sx - n * x, sy - y, sxx - n * x * x, sxy - y * x
+            syy, sz, sxz, syz, szz = (
+                syy - columns[2, x],
+                sz - z,
+                sxz - z * x,
+                syz - columns[4, x],
+                szz - columns[5, x],
+            )
+
+
+@kernel
+def _solve(sums: Array, own: Array, level: float, row: int, reach: int, residual: bool, out: Array) -> None:
+    left_out = 0.0 if residual else 1.0
     for at in range(len(out)):
-        column, value = float(at + side // 2), own[at] - level
-        count = ahead[0, at] - running[0, at] - left_out
-        sum_x = ahead[1, at] - running[1, at] - left_out * column
-        sum_y = ahead[2, at] - running[2, at] - left_out * row
-        sum_z = ahead[6, at] - running[6, at] - left_out * value
+        column, value = float(at + reach), own[at] - level
+        count = sums[0, at] - left_out
+        sum_x, sum_y = sums[1, at] - left_out * column, sums[2, at] - left_out * row
+        sum_z = sums[6, at] - left_out * value
         share = 1 / count
         x, y, z = sum_x * share, sum_y * share, sum_z * share
-        # The small addition levels the plane across cells that lie in a line.
-        xx = ahead[3, at] - running[3, at] - left_out * column * column - sum_x * x + 1e-5
-        xy = ahead[4, at] - running[4, at] - left_out * column * row - sum_x * y
-        yy = ahead[5, at] - running[5, at] - left_out * row * row - sum_y * y + 1e-5
-        xz = ahead[7, at] - running[7, at] - left_out * column * value - sum_x * z
-        yz = ahead[8, at] - running[8, at] - left_out * row * value - sum_y * z
+        xx = sums[3, at] - left_out * column * column - sum_x * x + _RIDGE
+        xy = sums[4, at] - left_out * column * row - sum_x * y
+        yy = sums[5, at] - left_out * row * row - sum_y * y + _RIDGE
+        xz = sums[7, at] - left_out * column * value - sum_x * z
+        yz = sums[8, at] - left_out * row * value - sum_y * z
         per_spread = 1 / (xx * yy - xy * xy)
         east, south = (xz * yy - yz * xy) * per_spread, (yz * xx - xz * xy) * per_spread
         if residual:
-            squares = ahead[9, at] - running[9, at] - sum_z * z - east * xz - south * yz
+            squares = sums[9, at] - sum_z * z - east * xz - south * yz - _RIDGE * (east**2 + south**2)
             out[at] = np.sqrt(np.float32(abs(squares)) / np.float32(count - 3)) if count > 3 else np.nan
         else:
             out[at] = z + east * (column - x) + south * (row - y) - value if count > 0 else np.nan

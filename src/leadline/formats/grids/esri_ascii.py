@@ -23,8 +23,7 @@ _KEY = re.compile(
     rb"""(?im)^[ \t"]*(ncols|nrows|[xy]llcorner|[xy]llcent(?:er|re)|cellsize|d[xy]|nodata(?:_value)?)"""
     rb"""["\t ,;=]+([^\s;"]+).*"""
 )
-#: Spaces part the values, so a comma between digits is a decimal one.
-_PLAIN = bytes.maketrans(b',;"\x1a', b".   ")
+_DECIMAL_COMMAS, _PARTING_COMMAS = (bytes.maketrans(b',;"\x1a', comma + b"   ") for comma in (b".", b" "))
 
 
 class EsriAsciiGrid(GridSource):
@@ -41,7 +40,7 @@ class EsriAsciiGrid(GridSource):
         try:
             said = {
                 key[1].lower().decode().replace("centre", "center"): float(
-                    key[2].rstrip(b",").translate(_PLAIN)
+                    key[2].rstrip(b",").translate(_DECIMAL_COMMAS)
                 )
                 for key in found
             }
@@ -50,6 +49,8 @@ class EsriAsciiGrid(GridSource):
                 said[f"{axis}llcenter"] - step / 2 if f"{axis}llcenter" in said else said[f"{axis}llcorner"]
                 for axis, step in (("x", across), ("y", down))
             )
+            if min(across, down) < 0:
+                across = down = 0.0  # Which is refused; a sign would turn the grid over.
             height, width = int(said["nrows"]), int(said["ncols"])
         except (KeyError, ValueError, OverflowError) as error:
             raise InputError(
@@ -72,7 +73,10 @@ class EsriAsciiGrid(GridSource):
         copy = tempfile.TemporaryFile()  # noqa: SIM115 (It lasts as long as the grid.)
         weakref.finalize(self, copy.close)
         for number, (text, _) in enumerate(pieces(self.path, 1 << 22)):
-            words = text[0 if number else self._start :].translate(_PLAIN).split()
+            cells = text[0 if number else self._start :]
+            # A wrong guess changes the number of values, so it cannot pass unseen.
+            decimal = b"." not in cells and re.search(rb"[ \t;]", cells)
+            words = cells.translate(_DECIMAL_COMMAS if decimal else _PARTING_COMMAS).split()
             try:
                 values = np.array(words, "f8")
             except ValueError as error:

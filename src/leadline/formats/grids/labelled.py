@@ -144,7 +144,9 @@ def _stated(labelled: Any, variable: Any, x: Any, y: Any) -> Stated:
 def _crs_of(labelled: Any, variable: Any) -> Reference | None:
     others: Mapping[Hashable, Any] = getattr(labelled, "variables", labelled.coords)
     named = variable.attrs.get("grid_mapping") or variable.encoding.get("grid_mapping")
-    mapping = next((others[name].attrs for name in (named, _MAPPING, "crs") if name in others), {})
+    mapping: dict[str, Any] = next(
+        (others[name].attrs for name in (named, _MAPPING, "crs") if name in others), {}
+    )
     for attributes in mapping, variable.attrs, labelled.attrs:
         for key in "crs_wkt", "spatial_ref", "esri_pe_string", "crs", "epsg_code", "proj4":
             if known := stated_reference(str(attributes.get(key, ""))):

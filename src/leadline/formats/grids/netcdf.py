@@ -26,7 +26,7 @@ def open_netcdf(path: Path) -> GridSource:
             path.absolute(), engine="netcdf4", decode_times=False, decode_timedelta=False, cache=False
         )
         try:
-            _check_length(path, dataset)
+            _check_length(path)
             older = {"x_range", "y_range", "dimension", "z"} <= dataset.variables.keys()
             return OlderGmtGrid(path, dataset) if older else NetcdfGrid(path, dataset)
         finally:
@@ -73,15 +73,14 @@ class OlderGmtGrid(GridSource):
         return np.array(run.reshape(-1, width)[:, columns], "f4")
 
 
-def _check_length(path: Path, dataset: Any) -> None:
-    """The library gives zeros for what a classic file has lost."""
+def _check_length(path: Path) -> None:
+    """The library gives zeros for what a classic file has lost, where SciPy raises ValueError."""
     with path.open("rb") as file:
-        classic = file.read(3) == b"CDF"
-    sizes = (
-        each.size * each.encoding.get("dtype", each.dtype).itemsize for each in dataset.variables.values()
-    )
-    if classic and sum(sizes) > path.stat().st_size:
-        raise cut_or_corrupt(path)
+        if file.read(4) in (b"CDF\x01", b"CDF\x02"):
+            from scipy.io import netcdf_file
+
+            file.seek(0)
+            netcdf_file(file, mmap=True).close()
 
 
 @contextmanager
@@ -89,5 +88,5 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         with _ONE_READER:
             yield
-    except (OSError, RuntimeError, ValueError, TypeError, AttributeError) as error:
+    except (OSError, RuntimeError, ValueError, TypeError, IndexError, AttributeError) as error:
         raise cut_or_corrupt(path) from error

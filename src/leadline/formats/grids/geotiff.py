@@ -1,18 +1,16 @@
-"""GeoTIFF and BAG, through GDAL."""
+"""GeoTIFF grids, through GDAL."""
 
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from threading import Lock
 from typing import Any, ClassVar
 
 import numpy as np
 import rasterio
 
-from leadline.formats.column_names import Columns, vertical_of
+from leadline.formats.column_names import vertical_of
 from leadline.formats.crs import METRES_A_DEGREE
 from leadline.formats.frame import Stated
 from leadline.formats.grids.placing import stated_reference
@@ -35,7 +33,7 @@ class GeoTiffGrid(GridSource):
     _DRIVER: ClassVar[str] = "GTiff"
 
     def __init__(self, path: Path) -> None:
-        self.path, self._options = path, dict[str, Any]()
+        self.path = path
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
             layout = self._described()
@@ -70,7 +68,8 @@ class GeoTiffGrid(GridSource):
             self._tell_from_imagery(raster, stated, tags)
             block = raster.block_shapes[self._band - 1]
             filled = self._filled(raster, block) if down < 0 < across else None
-            return Layout(*raster.shape, (west, north), (across, down), stated, block, tags, filled)
+            height, width = raster.shape
+            return Layout(height, width, (west, north), (across, down), stated, block, tags, filled)
 
     def _tell_from_imagery(self, raster: Any, stated: Stated, tags: dict[str, str]) -> None:
         if raster.dtypes[0].startswith("complex"):
@@ -114,38 +113,7 @@ class GeoTiffGrid(GridSource):
     @contextmanager
     def _opened(self) -> Iterator[Any]:
         try:
-            with rasterio.open(self.path.absolute(), driver=self._DRIVER, **self._options) as raster:
+            with rasterio.open(self.path.absolute(), driver=self._DRIVER) as raster:
                 yield raster
         except (rasterio.errors.RasterioError, rasterio.errors.CRSError, UnicodeError) as error:
             raise cut_or_corrupt(self.path) from error
-
-
-class BagGrid(GeoTiffGrid):
-    """One of variable resolution is read at its finest, with each node filling the cells that it covers."""
-
-    format = "bag"
-    _DRIVER = "BAG"
-    #: HDF5 serves one thread at a time.
-    _ONE_READER = Lock()
-
-    def stored(self, rows: slice, columns: slice) -> Array:
-        with self._ONE_READER:
-            return super().stored(rows, columns)
-
-    def _described(self) -> Layout:
-        with self._opened() as raster:
-            if "MIN_RESOLUTION_X" in raster.tags():
-                self._options = {"MODE": "RESAMPLED_GRID", "RES_STRATEGY": "MIN"}
-        return super()._described()
-
-    def _stated(self, raster: Any, tags: dict[str, str]) -> Stated:
-        """A BAG holds elevations in metres, whatever axis its CRS declares."""
-        known = stated_reference(raster.crs.to_wkt() if raster.crs else None)
-        xml = "".join(raster.tags(ns="xml:BAG").values())
-        # GDAL gives up on a CRS that is named by its code and not spelled out.
-        if not known and (
-            found := re.search(r"<gmd:RS_Identifier>(.*?)</gmd:RS_Identifier>", xml, re.DOTALL)
-        ):
-            words = re.sub(r"<[^>]*>", " ", found[1]).split()
-            known = stated_reference(f"EPSG:{words[0]}") if "EPSG" in words else None
-        return Stated(Columns(vertical_unit=1.0), known, "up")
