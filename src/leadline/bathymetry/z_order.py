@@ -1,29 +1,40 @@
 """The Z-order curve, along which near points stay near."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from leadline.model.compiled import kernel
 from leadline.model.soundings import Array
 
 
-def z_order(easting: Array, northing: Array) -> tuple[Array, Array]:
+class Frame(NamedTuple):
+    """The square that the curve fills, and the bits that number its points."""
+
+    west: float
+    south: float
+    side: float
+    row_bits: int
+
+
+def frame_of(easting: Array, northing: Array) -> Frame:
+    """A square round all but the wildest positions, which would cost the rest their resolution."""
+    row_bits, step = max(len(easting) - 1, 1).bit_length(), max(len(easting) // 512, 1)
+    eastings, northings = np.sort(easting[::step]), np.sort(northing[::step])
+    if not len(eastings):
+        return Frame(0.0, 0.0, 1.0, row_bits)
+    trim = len(eastings) // 100
+    span = float(max(eastings[-1 - trim] - eastings[trim], northings[-1 - trim] - northings[trim], 1e-3))
+    return Frame(float(eastings[trim]) - span, float(northings[trim]) - span, 3.0 * span, row_bits)
+
+
+def z_order(easting: Array, northing: Array, frame: Frame | None = None) -> tuple[Array, Array]:
     """The order of points along the curve, and their places on it. Ties keep their input order."""
-    row_bits = max(len(easting) - 1, 1).bit_length()
-    step = max(len(easting) // 512, 1)
-    west, south, side = _frame(np.sort(easting[::step]), np.sort(northing[::step]))
+    west, south, side, row_bits = frame or frame_of(easting, northing)
     keys = _keys(easting, northing, west, south, side, row_bits)
     # One sort of place and row packed together is several times faster than an argsort.
     keys.sort()
     return keys & ((1 << row_bits) - 1), keys >> row_bits
-
-
-def _frame(eastings: Array, northings: Array) -> tuple[float, float, float]:
-    """A square round all but the wildest positions, which would cost the rest their resolution."""
-    if not len(eastings):
-        return 0.0, 0.0, 1.0
-    trim = len(eastings) // 100
-    span = float(max(eastings[-1 - trim] - eastings[trim], northings[-1 - trim] - northings[trim], 1e-3))
-    return float(eastings[trim]) - span, float(northings[trim]) - span, 3.0 * span
 
 
 @kernel

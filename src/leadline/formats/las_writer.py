@@ -14,7 +14,7 @@ from laspy.vlrs.vlrlist import VLRList
 
 from leadline.formats.las import BOTTOM, HIGH_NOISE, LOW_NOISE, RECORD_OWNER, SUBMERGED_OBJECT
 from leadline.formats.table_plan import TablePlan, nothing
-from leadline.model.reasons import Reason
+from leadline.model.reasons import Reason, stands_clear
 from leadline.model.soundings import COLUMNS, Array, Soundings
 
 #: Millimetres in 32 bits reach 2,147 km each way from the offset.
@@ -118,7 +118,9 @@ def _points(block: Soundings, header: Any, plan: TablePlan, lines: dict[str, int
         points.array[name] = stored[name] if name in stored else nothing(name)
     noise = np.where(reason == Reason.WATER_COLUMN, HIGH_NOISE, LOW_NOISE)
     points.classification = np.where(
-        rejected, noise, np.where(reason == Reason.OBJECT, SUBMERGED_OBJECT, BOTTOM)
+        rejected,
+        noise,
+        np.where(stands_clear(reason) & (reason != Reason.POSSIBLE_OBJECT), SUBMERGED_OBJECT, BOTTOM),
     )
     points.withheld = rejected
     points.point_source_id = (line + 1).astype("u2")

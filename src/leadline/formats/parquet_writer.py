@@ -1,7 +1,8 @@
 """Sounding tables as Parquet."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,8 +22,16 @@ def write_parquet(path: Path, blocks: Iterable[Soundings], plan: TablePlan) -> N
         [pa.field(name, arrow_type(name), nullable=name not in NEVER_UNKNOWN) for name in plan.columns],
         {METADATA_KEY: json.dumps(about)},
     )
+    with table_writer(path, schema) as writer:
+        for block in blocks:
+            columns = [arrow_column(block, name) for name in plan.columns]
+            writer.write_table(pa.Table.from_arrays(columns, schema=schema))
+
+
+@contextmanager
+def table_writer(path: Path, schema: pa.Schema) -> Iterator[pq.ParquetWriter]:
     # In byte planes, measurements halve under LZ4 at almost no cost. Scores, mostly equal, do not.
-    measured = [name for name in plan.columns if COLUMNS[name].kind == "f" and name != "score"]
+    measured = [name for name in schema.names if COLUMNS[name].kind == "f" and name != "score"]
     with (
         pa.OSFile(str(path), "wb") as file,
         pq.ParquetWriter(
@@ -36,6 +45,4 @@ def write_parquet(path: Path, blocks: Iterable[Soundings], plan: TablePlan) -> N
             max_rows_per_page=_PAGE_ROWS,
         ) as writer,
     ):
-        for block in blocks:
-            columns = [arrow_column(block, name) for name in plan.columns]
-            writer.write_table(pa.Table.from_arrays(columns, schema=schema))
+        yield writer

@@ -1,6 +1,6 @@
 """A rectangle of the map."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from leadline.model.soundings import Array
 
@@ -15,6 +15,11 @@ class Box(NamedTuple):
 
     def grown(self, margin: float) -> "Box":
         return Box(self.west - margin, self.south - margin, self.east + margin, self.north + margin)
+
+    def touches(self, bounds: Any) -> Any:
+        """Of west, south, east and north edges that are all inclusive: numbers, or rows of them."""
+        west, south, east, north = bounds
+        return (west < self.east) & (east >= self.west) & (south < self.north) & (north >= self.south)
 
     def holds(self, easting: Array, northing: Array) -> Array:
         return (

@@ -21,6 +21,7 @@ _MOST_PLACES = 25
 
 _EARLIER_COLOUR = "#6d7b87"
 _COLOURS = dict.fromkeys(Reason, _EARLIER_COLOUR) | {
+    Reason.REJECTED_IN_REVIEW: "#111820",
     Reason.SPIKE: "#d1352b",
     Reason.BAD_PING: "#e8930c",
     Reason.RIBBON: "#8e44ad",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from leadline.model.places import DoubtfulPlace
-from leadline.model.reasons import Reason
+from leadline.model.reasons import Reason, is_placed, stands_clear
 from leadline.model.soundings import Array, Soundings
 
 PROFILED_PLACES = 12
@@ -18,8 +18,6 @@ KEPT, REJECTED, OBJECT, DOUBTFUL = range(4)
 
 #: `along` is in metres from the place. The soundings with the lowest `lot` are the ones shown.
 _DOT = np.dtype([("along", "f4"), ("depth", "f4"), ("verdict", "u1"), ("lot", "f4")])
-#: These have no position that means anything.
-_UNPLACED = [Reason.NO_DETECTION.value, Reason.BAD_POSITION.value]
 
 
 class Section:
@@ -41,14 +39,12 @@ class Section:
         if not len(rows):
             return soundings[:0]
         rows = rows[np.abs(soundings.northing[rows] - place.northing) < reach]
-        near = soundings[
-            rows[~np.isin(soundings.reason[rows], _UNPLACED) & np.isfinite(soundings.depth[rows])]
-        ]
+        near = soundings[rows[is_placed(soundings.reason[rows]) & np.isfinite(soundings.depth[rows])]]
         offsets = near.easting - place.easting, near.northing - place.northing
         dots = np.empty(len(near), _DOT)
         dots["depth"] = near.depth
         dots["verdict"] = np.select(
-            [near.rejected, near.reason == Reason.POSSIBLE_OBJECT.value, near.reason == Reason.OBJECT.value],
+            [near.rejected, near.reason == Reason.POSSIBLE_OBJECT.value, stands_clear(near.reason)],
             [REJECTED, DOUBTFUL, OBJECT],
             KEPT,
         )
@@ -80,7 +76,7 @@ class Evidence:
 
     def add(self, soundings: Soundings) -> None:
         rows = np.flatnonzero(soundings.rejected)[:: self.stride]
-        rows = rows[~np.isin(soundings.reason[rows], _UNPLACED)]
+        rows = rows[is_placed(soundings.reason[rows])]
         self._rejected.append(
             np.array([soundings.easting[rows], soundings.northing[rows], soundings.reason[rows]])
         )

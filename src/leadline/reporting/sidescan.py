@@ -18,7 +18,12 @@ from leadline.survey.record import SurveyRecord
 _MOST_CARDS, _MOST_LISTED = 48, 200
 #: Imaged but not covered, covered once, and covered twice or more.
 _COVERAGE_COLOURS = ("#f0a053", "#9fd3c7", "#1d6f86")
-_LABELS = {"object": "Object", "wreck": "Wreck or structure", "water_column": "In the water column"}
+_LABELS = {
+    "object": "Object",
+    "mine_like": "Mine-like",
+    "wreck": "Wreck or structure",
+    "water_column": "In the water column",
+}
 
 
 def sidescan_part(record: SurveyRecord, contacts: Sequence[Contact], mosaic_file: Path) -> Part:
@@ -31,7 +36,7 @@ def sidescan_part(record: SurveyRecord, contacts: Sequence[Contact], mosaic_file
         picture = png(contact) if index in cards else None
         rows[index].update(
             picture=picture and pictures.png_address(picture),
-            title=_LABELS.get(contact.label, contact.label),
+            title=_LABELS.get(contact.label, contact.label.replace("_", " ").capitalize()),
             seen_in=contact.seen_in,
         )
     marked = {index + 1: contacts[index] for index in cards}

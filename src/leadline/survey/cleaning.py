@@ -32,6 +32,8 @@ class _Findings:
 
     counts: Counter[Reason]
     doubts: Array
+    #: The block of each doubt and its row there, as two rows.
+    rows: Array
     offsets: dict[int, Array]
 
 
@@ -43,12 +45,16 @@ class CleanedSurvey:
         self.counts = Counter[Reason]()
         #: Most dangerous first.
         self.places: list[DoubtfulPlace] = []
+        #: Three rows: the block of each doubtful sounding, its row there, and the number of its place.
+        self.members = np.empty((3, 0), int)
         self.offsets: list[LineOffset] = []
         self._threads, self._progress = threads, progress
         self._spool = Spool(scratch / "spool")
         self._points = PointIndex(scratch / "passed", POINT)
         self._suspects = PointIndex(scratch / "suspects", SUSPECT)
         self._keys: list[BlockKey] = []
+        #: By block, the rows that a person kept in a review. They get no verdict.
+        self._reviewed: dict[int, Array] = {}
         self._line_names: dict[int, str] = {}
         self._sign_assumed = False
 
@@ -81,8 +87,11 @@ class CleanedSurvey:
         look = first_look(*run.with_halo(), number, shipped_judge())
         self._points.add(run.key, look.points)
         self._suspects.add(run.key, look.suspects)
-        self._spool.add_verdicts(number, look.settled)
-        return run, _count(look.settled["reason"])
+        settled = look.settled
+        if (reviewed := run.block.reason >= Reason.ACCEPTED.value).any():
+            self._reviewed[number], settled = np.flatnonzero(reviewed), settled[~reviewed[settled["row"]]]
+        self._spool.add_verdicts(number, settled)
+        return run, _count(settled["reason"])
 
     def _tally(self, verdicts: Counter[Reason]) -> None:
         rejected = sum(count for reason, count in verdicts.items() if reason.rejects)
@@ -94,15 +103,17 @@ class CleanedSurvey:
         tiles = plan_tiles(
             *(np.concatenate([sample[axis] for sample in samples]) for axis in ("easting", "northing"))
         )
-        doubts, offsets = [], defaultdict(list)
+        doubts, rows, offsets = [], [], defaultdict(list)
         self._progress("Cleaning", 0.0)
         for done, findings in enumerate(in_order(self._judge_tile, tiles, self._threads), 1):
             self._progress("Cleaning", done / len(tiles))
             self._tally(findings.counts)
             doubts.append(findings.doubts)
+            rows.append(findings.rows)
             for line, offset in findings.offsets.items():
                 offsets[self._line_names[line]].append(offset)
-        self.places = doubtful_places(np.concatenate(doubts), self._line_names)
+        self.places, numbers = doubtful_places(np.concatenate(doubts), self._line_names)
+        self.members = np.vstack([np.hstack(rows), numbers])
         self.offsets = [
             LineOffset(name, *np.median(offsets[name], axis=0).tolist()) for name in sorted(offsets)
         ]
@@ -110,19 +121,25 @@ class CleanedSurvey:
     def _judge_tile(self, place: MapTile) -> _Findings:
         judge, seen = shipped_judge(), place.core.grown(place.halo)
         tile = Tile(self._points.within(seen), self._suspects.within(seen), judge)
-        counts, doubts = Counter[Reason](), [np.empty(0, DOUBT)]
+        counts, doubts, rows = Counter[Reason](), [np.empty(0, DOUBT)], [np.empty((2, 0), int)]
         for case in tile.cases(self._sign_assumed):
             verdicts = decide(case, case.chances(judge))
             own = place.core.holds(case.records["easting"], case.records["northing"])
+            for block in (
+                self._reviewed.keys() & set(case.records["block"].tolist()) if self._reviewed else ()
+            ):
+                own &= (case.records["block"] != block) | ~np.isin(case.records["row"], self._reviewed[block])
             blocks = np.where(own, case.records["block"], -1)
             for block in np.flatnonzero(np.bincount(blocks[own])).tolist():
                 self._spool.add_verdicts(block, verdicts.compress(blocks == block))
             counts += _count(verdicts["reason"][own])
-            doubts.append(_doubts(case, verdicts, own & (verdicts["reason"] == Reason.POSSIBLE_OBJECT)))
+            doubtful = own & (verdicts["reason"] == Reason.POSSIBLE_OBJECT)
+            doubts.append(_doubts(case, verdicts, doubtful))
+            rows.append(np.array([case.records[name][doubtful] for name in ("block", "row")]))
         offsets = dict(
             zip(tile.lines[tile.overlapping].tolist(), tile.offsets[tile.overlapping], strict=True)
         )
-        return _Findings(counts, np.concatenate(doubts), offsets)
+        return _Findings(counts, np.concatenate(doubts), np.hstack(rows), offsets)
 
 
 def clean_survey(

@@ -1,14 +1,17 @@
-"""The survey folder: which files are Leadline's, and how they replace those of an earlier run."""
+"""The survey folder: which files are Leadline's, and how new ones replace them."""
 
 import json
 import logging
 import os
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from leadline.formats.outputs import check_output, scratch_folder
-from leadline.model.errors import OutputError
+from leadline.model.errors import InputError, OutputError
+from leadline.survey.journal import JOURNAL, Journal, locked, read_journal
 
 FORMAT, FORMAT_VERSION = "leadline survey", 1
 
@@ -16,89 +19,180 @@ RECORD = "survey.json"
 SOUNDINGS = "soundings/soundings.parquet"
 DEPTH = "depth.tif"
 DOUBTFUL = "doubtful.geojson"
+SUBSTRATE = "substrate.tif"
 MOSAIC = "mosaic.tif"
 CONTACTS = "contacts.gpkg"
+FINDINGS = "findings.sqlite"
 REPORT = "report.html"
-DEPTH_FILES: tuple[str, ...] = (SOUNDINGS, DEPTH, DOUBTFUL)
+DEPTH_FILES: tuple[str, ...] = (SOUNDINGS, DEPTH, DOUBTFUL, SUBSTRATE)
 SIDESCAN_FILES: tuple[str, ...] = (MOSAIC, CONTACTS)
 #: The record comes last, since it marks a survey as finished.
-_ALWAYS = (REPORT, RECORD)
+_ALWAYS = (FINDINGS, REPORT, RECORD)
+#: The journal is not among them: it is the reviewers', and is never replaced.
 _OWN_FILES = (*DEPTH_FILES, *SIDESCAN_FILES, *_ALWAYS)
 #: What a GIS leaves beside a file. It would misdescribe or corrupt a new one.
 _SIDECARS = (".aux.xml", ".ovr", "-wal", "-shm")
+#: Holds whole new files, and a list of those that go, while they are moved in.
+_INCOMING, _OUTGOING = ".leadline-incoming", "outgoing.json"
 
 
 @contextmanager
 def survey_folder(output: Path, inputs: Sequence[Path], names: Sequence[str]) -> Iterator[tuple[Path, Path]]:
-    """Yield a folder to fill with `names`, the report and the record, and a folder for scratch.
+    """Yield a folder to fill with `names`, the findings, the report and the record, and one for scratch.
 
     If no error is raised the files move to `output`, in place of all those of an earlier survey.
     """
-    earlier = _replaceable(output, inputs, [*names, *_ALWAYS])
+    if os.path.isdir(output / _INCOMING):
+        with held(output):
+            pass
+    _replaceable(output, inputs, names)
+    read_journal(output)  # One that cannot be read stops the work before it starts.
     # An existing folder may be the only writable one, or on another disk than its parent.
     with scratch_folder(output / RECORD if os.path.isdir(output) else output) as scratch:
         staged, work = scratch / "survey", scratch / "work"
         for folder in work, staged, *((staged / name).parent for name in names):
             folder.mkdir(exist_ok=True)
         yield staged, work
-        if output.is_dir():
-            _swap(staged, output, earlier, scratch)
-        else:
+        if not output.is_dir():
+            with locked(staged):
+                pass
             staged.rename(output)
+            return
+        with locked(output):
+            _finish_moving(output)
+            earlier, new = _replaceable(output, inputs, names), files_of(staged)
+            move_in(staged, output, earlier)
+        if stale := [name for name in earlier if name not in new]:
+            logging.getLogger("leadline").warning(
+                f"{output}: removed the earlier survey's {', '.join(stale)}, which these inputs do not give"
+            )
+
+
+@contextmanager
+def held(folder: Path) -> Iterator[Journal]:
+    """Lock a survey, so that nobody else decides or replaces a file meanwhile."""
+    if not os.path.isfile(folder / JOURNAL):
+        read_record(folder)  # No journal is made in a folder that is no survey.
+    with locked(folder) as journal:
+        _finish_moving(folder)
+        yield journal
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    if not (content := _record(folder)):
+        raise InputError(f"{folder}: is no survey folder of Leadline's; give one that process wrote")
+    return content
+
+
+def is_survey(folder: Path) -> bool:
+    return bool(_record(folder))
+
+
+def record_stamp(folder: Path) -> object:
+    """Changes whenever any of a survey's files is replaced."""
+    try:
+        about = (folder / RECORD).stat()
+    except OSError:
+        return object()
+    return about.st_mtime_ns, about.st_size, about.st_ino
 
 
 def files_of(staged: Path) -> list[str]:
-    """Those written so far, and the report and the record."""
+    """Those written so far, and those that every survey has."""
     return [name for name in _OWN_FILES if name in _ALWAYS or (staged / name).exists()]
+
+
+def check_not_part(path: Path, folder: Path) -> None:
+    """Refuse an output that is one of a survey's files, or of its inputs."""
+    raw = [Path(each["path"]) for each in read_record(folder)["inputs"] if each["path"]]
+    check_output(path, filter(os.path.exists, [*raw, *(folder / name for name in (*_OWN_FILES, JOURNAL))]))
+
+
+def move_in(staged: Path, output: Path, earlier: Sequence[str] = ()) -> None:
+    """Put the staged files in place of their namesakes and of `earlier`. Hold the folder's lock meanwhile.
+
+    If a file is held open, every move is undone. If this is killed, the next holder of the lock finishes it.
+    """
+    new, aside = [name for name in _OWN_FILES if (staged / name).exists()], staged.parent
+    (staged / _OUTGOING).write_text(json.dumps([name for name in earlier if name not in new]))
+    old = [path for name in reversed(_OWN_FILES) if name in (*new, *earlier) for path in _kin(output / name)]
+    incoming = output / _INCOMING
+    moves = [
+        (staged, incoming),
+        *((path, aside / path.name) for path in old),
+        *((incoming / name, output / name) for name in new),
+        (incoming, staged),
+    ]
+    for name in new:
+        (output / name).parent.mkdir(exist_ok=True)
+    with ExitStack() as undo:
+        for source, target in moves:
+            source.rename(target)
+            undo.callback(target.rename, source)
+        undo.pop_all()
+
+
+def _finish_moving(folder: Path) -> None:
+    incoming = folder / _INCOMING
+    if not incoming.is_dir():
+        return
+    try:
+        listed = incoming / _OUTGOING
+        outgoing = json.loads(listed.read_bytes()) if listed.exists() else []
+        for name in _OWN_FILES:
+            arrives = (incoming / name).exists()
+            for path in _kin(folder / name) if arrives or name in outgoing else ():
+                path.unlink()
+            if arrives:
+                (incoming / name).rename(folder / name)
+        shutil.rmtree(incoming)
+    except OSError as error:
+        raise OutputError(
+            f"{folder}: an update was cut short and cannot be finished ({error.strerror}); "
+            "close the survey's files in other programs, and try again"
+        ) from error
+
+
+def _kin(path: Path) -> list[Path]:
+    """A file and its sidecars, as far as they exist."""
+    paths = (Path(f"{path}{suffix}") for suffix in ("", *_SIDECARS))
+    return [path for path in paths if os.path.lexists(path)]
 
 
 def _replaceable(output: Path, inputs: Sequence[Path], names: Sequence[str]) -> list[str]:
     """The files of an earlier survey. Raises an error if anything else is in the way."""
+    names = [*names, *_ALWAYS]
     for folder in {output, *((output / name).parent for name in names)}:
         if os.path.lexists(folder) and not os.path.isdir(folder):
             raise OutputError(f"{folder}: is a file, where the survey needs a folder; choose another output")
-    recorded = _recorded_files(output)
+    record = _record(output)
+    recorded = [*record.get("files", ()), *_ALWAYS] if record else []
     present = [name for name in _OWN_FILES if name in (*names, *recorded) and os.path.lexists(output / name)]
     for name in present:
         path = output / name
         check_output(path, inputs)
         if name not in recorded or path.is_dir():
             raise OutputError(f"{path}: is no part of a Leadline survey; move it, or choose another output")
+    for name, sensor in (DEPTH, "soundings"), (CONTACTS, "side-scan"):
+        if name in present and name not in names:
+            raise OutputError(
+                f"{output}: holds a survey with {sensor}, which these inputs lack and would remove; "
+                "give all the survey's inputs together, or choose another output"
+            )
     return present
 
 
-def _recorded_files(output: Path) -> list[str]:
+def _record(folder: Path) -> dict[str, Any]:
     """Empty unless the folder holds a survey's record."""
     try:
-        content = json.loads((output / RECORD).read_bytes())
+        content: dict[str, Any] = json.loads((folder / RECORD).read_bytes())
         if content["format"] != FORMAT:
-            return []
-        version, names = int(content["format_version"]), list(content.get("files", ()))
+            return {}
+        version, content["files"] = int(content["format_version"]), list(content.get("files", ()))
     except (OSError, ValueError, KeyError, TypeError):
-        return []
+        return {}
     if version > FORMAT_VERSION:
         raise OutputError(
-            f"{output}: is from a newer Leadline (format {version}); upgrade, or choose another output"
+            f"{folder}: is from a newer Leadline (format {version}); upgrade, or choose another folder"
         )
-    return [*names, *_ALWAYS]
-
-
-def _swap(staged: Path, output: Path, earlier: Sequence[str], scratch: Path) -> None:
-    """Set the old files aside and move the new ones in. If one is held open, every move is undone."""
-    new = files_of(staged)
-    for name in new:
-        (output / name).parent.mkdir(exist_ok=True)
-    old = [output / f"{name}{suffix}" for name in reversed(earlier) for suffix in ("", *_SIDECARS)]
-    moves = [(path, scratch / path.name) for path in old if os.path.lexists(path)]
-    with ExitStack() as undo:
-        for source, target in moves + [(staged / name, output / name) for name in new]:
-            source.rename(target)
-            undo.callback(target.rename, source)
-        undo.pop_all()
-    if stale := [name for name in earlier if name not in new]:
-        logging.getLogger("leadline").warning(
-            f"{output}: removed the earlier survey's {', '.join(stale)}, which these inputs do not give"
-        )
-    if SOUNDINGS in stale:
-        with suppress(OSError):  # It holds someone's files.
-            (output / SOUNDINGS).parent.rmdir()
+    return content

@@ -1,13 +1,14 @@
 """A survey's grid written to a file, and the figures gathered on the way."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from leadline.bathymetry.gridding.methods import Method
 from leadline.bathymetry.gridding.standards import (
     ORDER_1,
     SPECIAL_ORDER,
@@ -16,7 +17,7 @@ from leadline.bathymetry.gridding.standards import (
     water_depth,
 )
 from leadline.formats.geotiff import write_geotiff
-from leadline.model.grid import Grid
+from leadline.model.grid import Grid, Window
 from leadline.model.progress import Progress
 from leadline.survey.gridding import SurveyGrid
 from leadline.survey.workers import in_order
@@ -53,29 +54,40 @@ class GridSummary:
 
 
 def write_grid(path: Path, grid: SurveyGrid, threads: int | None, progress: Progress) -> GridSummary:
+    tiles = grid.tiles(threads, progress)
+    return write_tiles(path, grid.coverage.window, grid.crs, grid.method, grid.sign_assumed, tiles, threads)
+
+
+def write_tiles(
+    path: Path,
+    window: Window,
+    crs: str | None,
+    method: Method,
+    sign_assumed: bool,
+    tiles: Iterable[Grid],
+    threads: int | None,
+) -> GridSummary:
+    """The tiles that hold a depth, in the order of `in_quadrants`."""
     tallies: list[list[float]] = []
 
     def tallied() -> Iterator[Grid]:
-        for tile in grid.tiles(threads, progress):
-            tallies.append(_tally(tile, grid.sign_assumed))
+        for tile in tiles:
+            tallies.append(_tally(tile, sign_assumed))
             yield tile
 
     metadata = {
-        "METHOD": grid.method.name,
+        "METHOD": method.name,
         "VERTICAL_REFERENCE": VERTICAL_REFERENCE,
         "TIFFTAG_SOFTWARE": "Leadline",
     }
-    if grid.sign_assumed:
+    if sign_assumed:
         metadata["SIGN"] = SIGN_ASSUMED
-    window = grid.coverage.window
-    write_geotiff(
-        path, window, grid.crs, grid.method.bands, tallied(), metadata, partial(in_order, threads=threads)
-    )
+    write_geotiff(path, window, crs, method.bands, tallied(), metadata, partial(in_order, threads=threads))
     least, greatest, counts, *sums = zip(*tallies, strict=True)
     nodes = int(sum(counts))
     means = (math.fsum(column) / nodes for column in sums)
     return GridSummary(
-        grid.method.name, window.cell, window.width, window.height, nodes, min(least), max(greatest), *means
+        method.name, window.cell, window.width, window.height, nodes, min(least), max(greatest), *means
     )
 
 

@@ -11,9 +11,11 @@ import numpy as np
 from leadline.bathymetry.gridding.methods import Method
 from leadline.bathymetry.gridding.points import DESIGNATED, POINT, cells_of, points_of
 from leadline.bathymetry.gridding.standards import FINEST_SPACING
+from leadline.bathymetry.z_order import frame_of
 from leadline.model.errors import InputError, OptionError
 from leadline.model.grid import Grid, Window, in_quadrants
 from leadline.model.progress import Progress
+from leadline.model.reasons import is_placed
 from leadline.model.soundings import Array, Soundings
 from leadline.survey.cell_size import ROUND_SIZES, choose_cell
 from leadline.survey.grid_layout import MOST_ALONG, MOST_IN_EXTENT, Coverage, find_coverage
@@ -70,9 +72,15 @@ class SurveyGrid:
         return Grid(window, self.crs, self.method.bands, values)
 
     def _tile(self, window: Window) -> Grid:
-        return Grid(window, self.crs, self.method.bands, self._estimate(window))
+        return Grid(window, self.crs, self.method.bands, Estimator(self.index, self.method).estimate(window))
 
-    def _estimate(self, window: Window) -> Array:
+
+@dataclass(frozen=True)
+class Estimator:
+    index: PointIndex
+    method: Method
+
+    def estimate(self, window: Window) -> Array:
         # The extra sliver is for points that rounding puts on either side of an edge.
         box = window.grown(self.method.halo).box.grown(window.cell / 1000)
         count = self.index.count_near(box)
@@ -85,7 +93,7 @@ class SurveyGrid:
             return self._estimate_thinned(window)
         values = window.blank(len(self.method.bands))
         for part in window.quarters() if count else ():
-            values[window.place_of(part)] = self._estimate(part)
+            values[window.place_of(part)] = self.estimate(part)
         return values
 
     def _estimate_sparse(self, points: Array, window: Window) -> Array:
@@ -152,7 +160,7 @@ def prepare_grid(
 
     def add(block: tuple[BlockKey, Soundings]) -> tuple[str | None, bool, float]:
         key, soundings = block
-        index.add(key, points_of(soundings))
+        index_block(index, key, soundings)
         return soundings.crs, soundings.sign_assumed, _altitude(soundings)
 
     notes = list(in_order(add, blocks, threads))
@@ -171,6 +179,15 @@ def prepare_grid(
             *coverage.wild_example,
         )
     return SurveyGrid(name, index, method, coverage, systems[0], any(signs_assumed))
+
+
+def index_block(index: PointIndex, key: BlockKey, soundings: Soundings) -> None:
+    """CUBE depends on the order of its points. A verdict must change none but its own sounding's place."""
+    step = max(len(soundings) // 512, 1)
+    easting, northing = soundings.easting[::step], soundings.northing[::step]
+    known = is_placed(soundings.reason[::step]) & np.isfinite(easting + northing)
+    frame = frame_of(easting[known], northing[known])
+    index.add(key, points_of(soundings), frame._replace(row_bits=len(soundings).bit_length()))
 
 
 def _altitude(soundings: Soundings) -> float:

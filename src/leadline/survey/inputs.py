@@ -9,6 +9,7 @@ from leadline.formats.registry import Kind
 from leadline.formats.source import InputFile, Source
 from leadline.model.progress import Progress, silent
 from leadline.model.soundings import Soundings
+from leadline.survey.folder import SOUNDINGS, is_survey
 from leadline.survey.input_files import reading
 from leadline.survey.opening import InputsLike, Options, open_all
 
@@ -37,7 +38,7 @@ class Inputs:
         progress(step, 0.0)
         for source, size in zip(self.sources, sizes, strict=True):
             with reading(source.path):
-                for number, block in enumerate(source.blocks(self.crs)):
+                for number, block in enumerate(_reviewed(source, source.blocks(self.crs))):
                     progress(step, (done + size * source.share_read) / total)
                     yield (source.name, number), block
             done += size
@@ -50,6 +51,16 @@ def open_inputs(
     """Open files, folders, wildcards and soundings. What is passed over or assumed is logged."""
     options = Options(crs=crs, positive=positive, keep_empty=keep_empty)
     return Inputs.among(*open_all(inputs, [Kind.SOUNDINGS], options))
+
+
+def _reviewed(source: Source, blocks: Iterator[Soundings]) -> Iterator[Soundings]:
+    """A survey's own table is read with every decision, even those not yet written to it."""
+    survey = source.path.resolve().parent.parent
+    if not (source.on_disk and survey / SOUNDINGS == source.path.resolve() and is_survey(survey)):
+        return blocks
+    from leadline.survey.review.reviewed import with_pending
+
+    return with_pending(survey, blocks)
 
 
 def _size(source: Source) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from leadline.bathymetry.z_order import z_order
+from leadline.bathymetry.z_order import Frame, z_order
 from leadline.model.box import Box
 from leadline.model.soundings import Array
 
@@ -46,10 +46,11 @@ class PointIndex:
     def __len__(self) -> int:
         return sum(block.count for block in self._blocks.values())
 
-    def add(self, key: BlockKey, records: Array) -> None:
+    def add(self, key: BlockKey, records: Array, frame: Frame | None = None) -> None:
+        """Records that are given the same `frame` keep their order, whichever others come with them."""
         if not len(records):
             return
-        records = records.take(z_order(records["easting"], records["northing"])[0])
+        records = records.take(z_order(records["easting"], records["northing"], frame)[0])
         starts = np.arange(0, len(records), PARCEL)
         parcels = _enclose(_corners(records), starts)
         path = self._folder / f"{next(self._numbers)}.points"
@@ -98,8 +99,8 @@ class PointIndex:
         return [self._blocks[key] for key in sorted(self._blocks)]
 
     def _runs_near(self, box: Box) -> list[_Runs]:
-        blocks = (block for block in self._in_order() if _touches(block.bounds, box))
-        found = ((block, _touches(block.parcels, box)) for block in blocks)
+        blocks = (block for block in self._in_order() if box.touches(block.bounds))
+        found = ((block, box.touches(block.parcels)) for block in blocks)
         return [(block, _runs(block, parcels)) for block, parcels in found if parcels.any()]
 
     def _read(self, wanted: list[_Runs]) -> Array:
@@ -111,11 +112,6 @@ class PointIndex:
                     file.seek(start * size)
                     free = free[file.readinto(free[: (stop - start) * size]) :]
         return records
-
-
-def _touches(bounds: Any, box: Box) -> Any:
-    west, south, east, north = bounds
-    return (west < box.east) & (east >= box.west) & (south < box.north) & (north >= box.south)
 
 
 def _runs(block: _Block, parcels: Array) -> Array:

@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +18,10 @@ from leadline.survey.cleaning import CleanedSurvey
 from leadline.survey.folder import FORMAT, FORMAT_VERSION
 from leadline.survey.grid_output import GridSummary
 from leadline.survey.mosaic import MosaicSummary
+from leadline.survey.review.items import Item
 from leadline.survey.sidescan_lines import LineSummary
+
+_UNREVIEWED = {"status": "open", "reviewer": None, "verified_by": None, "remark": None}
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,28 @@ class ContactCounts:
 
 
 @dataclass(frozen=True)
+class ReviewCounts:
+    #: The last entry of the journal that the survey's files reflect.
+    revision: int
+    #: Stands for the verdicts on soundings among them, which the table and the grid reflect.
+    sounding_digest: int
+    #: Those that were not undone.
+    decisions: int
+    #: Of places and contacts. The faint candidates are not among the open, and the verified are decided.
+    open: int
+    decided: int
+    verified: int
+    #: The decisions on soundings of which some are not in the survey as it now is.
+    unmatched: Sequence[int] = ()
+
+    def __str__(self) -> str:
+        return (
+            f"{self.decisions:,} decision{'s' * (self.decisions != 1)} applied; "
+            f"{self.decided:,} items decided, {self.verified:,} of them verified, and {self.open:,} open"
+        )
+
+
+@dataclass(frozen=True)
 class SurveyRecord:
     """What belongs to a sensor that the survey lacks is None or empty."""
 
@@ -100,7 +125,26 @@ class SurveyRecord:
     sidescan_lines: Sequence[LineSummary] = ()
     mosaic: MosaicSummary | None = None
     contacts: ContactCounts | None = None
+    #: None until the journal has an entry.
+    review: ReviewCounts | None = None
     warnings: Sequence[str] = ()
+
+    def content(self) -> dict[str, Any]:
+        content = asdict(self)
+        if self.mosaic:
+            del content["mosaic"]["lines"]  # They are `sidescan_lines`.
+        return content
+
+    @classmethod
+    def from_content(cls, content: dict[str, Any]) -> Self:
+        values = {each.name: content[each.name] for each in fields(cls)}
+        lists = {"inputs": InputRecord, "line_offsets": LineOffset, "sidescan_lines": LineSummary}
+        parts = {"counts": Counts, "grid": GridSummary, "contacts": ContactCounts, "review": ReviewCounts}
+        values |= {name: [kind(**one) for one in values[name]] for name, kind in lists.items()}
+        values |= {name: kind(**values[name]) for name, kind in parts.items() if values[name]}
+        if values["mosaic"]:
+            values["mosaic"] = MosaicSummary(**values["mosaic"], lines=tuple(values["sidescan_lines"]))
+        return cls(**values)
 
 
 @contextmanager
@@ -122,10 +166,7 @@ def noting_warnings() -> Iterator[list[str]]:
 
 
 def write_record(path: Path, record: SurveyRecord) -> None:
-    content = asdict(record)
-    if record.mosaic:
-        del content["mosaic"]["lines"]  # They are `sidescan_lines`.
-    _write_json(path, {"format": FORMAT, "format_version": FORMAT_VERSION, **content})
+    _write_json(path, {"format": FORMAT, "format_version": FORMAT_VERSION, **record.content()})
 
 
 def geographic(places: Sequence[DoubtfulPlace], crs: str | None) -> list[tuple[float, float] | None]:
@@ -137,13 +178,21 @@ def geographic(places: Sequence[DoubtfulPlace], crs: str | None) -> list[tuple[f
     return [tuple(position.tolist()) if np.isfinite(position).all() else None for position in positions]
 
 
-def write_places(path: Path, places: Sequence[DoubtfulPlace], crs: str | None) -> None:
-    """As GeoJSON, in order of rank. Without a CRS the geometry is null, and the properties place them."""
+def write_places(
+    path: Path, places: Sequence[DoubtfulPlace], crs: str | None, reviewed: Sequence[Item] = ()
+) -> None:
+    """As GeoJSON, in order of rank. Without a CRS the geometry is null, and the properties place them.
+
+    `reviewed` has an item for each place, once there is a review.
+    """
+    states = [{name: getattr(item, name) for name in _UNREVIEWED} for item in reviewed]
     features = [
         {
             "type": "Feature",
             "geometry": position and {"type": "Point", "coordinates": position},
-            "properties": {"rank": rank} | {name: _rounded(value) for name, value in asdict(place).items()},
+            "properties": {"rank": rank}
+            | {name: _rounded(value) for name, value in asdict(place).items()}
+            | (states[rank - 1] if states else _UNREVIEWED),
         }
         for rank, (place, position) in enumerate(zip(places, geographic(places, crs), strict=True), start=1)
     ]

@@ -1,6 +1,6 @@
 """The mosaic and the contacts of a survey, from one reading of its lines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from leadline.contacts.search import Search
@@ -13,8 +13,13 @@ from leadline.sidescan.prepared import PreparedRun
 from leadline.survey import folder
 from leadline.survey.input_files import pass_over
 from leadline.survey.mosaic import Mosaic, MosaicSummary
+from leadline.survey.review.findings import Findings
+from leadline.survey.review.waterfall_store import GreyRun, WaterfallStore, grey_run
 from leadline.survey.sidescan_inputs import SidescanInputs
 from leadline.survey.sidescan_lines import LineSummary, prepared_runs
+
+#: Candidates down to this score are kept for the review, but only so many of those too faint to list.
+_FAINTEST, _MOST_FAINT = 0.05, 3000
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class SidescanProducts:
 
 def write_products(
     staged: Path,
+    findings: Findings,
     inputs: SidescanInputs,
     blend: Mosaic,
     search: Search,
@@ -41,11 +47,17 @@ def write_products(
         if line.holds_multibeam()
     )
 
-    def work(run: PreparedRun) -> Seen:
+    def work(run: PreparedRun) -> tuple[Seen, GreyRun]:
         blend.add(run)
-        return search.look(run)
+        return search.look(run), grey_run(run)
 
-    contacts = search.contacts(list(prepared_runs(inputs.lines, work, threads, progress, heading)))
+    seen, waterfalls = [], WaterfallStore(findings)
+    for sights, grey in prepared_runs(inputs.lines, work, threads, progress, heading):
+        seen.append(sights)
+        waterfalls.add(grey)
+    candidates = replace(search, min_score=min(search.min_score, _FAINTEST)).contacts(seen)
+    contacts = [contact for contact in candidates if contact.score >= search.min_score]
+    waterfalls.finish(candidates[: len(contacts) + _MOST_FAINT])
     write_contacts(staged / folder.CONTACTS, contacts, inputs.crs)
     mosaic = blend.write(staged / folder.MOSAIC, threads, progress) if blend.has_imagery else None
     return SidescanProducts(blend.lines, mosaic, contacts)

@@ -26,16 +26,21 @@ DOUBT = np.dtype(
 _IN_ONE_LOOK = 15
 
 
-def doubtful_places(doubts: Array, line_names: Mapping[int, str]) -> list[DoubtfulPlace]:
+def doubtful_places(doubts: Array, line_names: Mapping[int, str]) -> tuple[list[DoubtfulPlace], Array]:
+    """The places, and the number of the place of each doubt."""
     if not len(doubts):
-        return []
+        return [], np.empty(0, int)
     points = np.column_stack([doubts["easting"], doubts["northing"], doubts["depth"]])
     tree = PointTree(points, np.ones(len(points), np.int64))
     near = tree.nearest(points, 24, EVERY_LINE, _IN_ONE_LOOK * doubts["spacing"], in_space=False)
     groups = link_neighbours(near.rows, near.rows >= 0)
     order = np.argsort(groups, kind="stable")
     members = np.split(doubts[order], np.flatnonzero(np.diff(groups[order])) + 1)
-    return sorted((_place(group, line_names) for group in members), key=lambda place: -place.priority)
+    places = [_place(group, line_names) for group in members]
+    ranked = np.argsort([-place.priority for place in places], kind="stable")
+    return [places[number] for number in ranked], np.argsort(ranked)[
+        np.unique(groups, return_inverse=True)[1]
+    ]
 
 
 def _place(group: Array, line_names: Mapping[int, str]) -> DoubtfulPlace:

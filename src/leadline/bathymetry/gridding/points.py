@@ -4,7 +4,7 @@ import numpy as np
 
 from leadline.model.compiled import kernel
 from leadline.model.grid import Window
-from leadline.model.reasons import Reason
+from leadline.model.reasons import stands_clear
 from leadline.model.soundings import Array, Soundings
 
 #: Both uncertainties are one standard deviation, and 0 where unknown.
@@ -38,7 +38,7 @@ def points_of(soundings: Soundings) -> Array:
     for name in "uncertainty", "horizontal_uncertainty":
         if (values := getattr(soundings, name)) is not None:
             points[name] = np.where(np.isfinite(values) & (values > 0), values, 0)
-    marked = (soundings.reason == Reason.OBJECT.value) | (soundings.reason == Reason.POSSIBLE_OBJECT.value)
+    marked = stands_clear(soundings.reason)
     if soundings.score is not None:
         points["standing"] = np.where(np.isnan(soundings.score), UNCHECKED, KEPT)
     if soundings.doubtful is not None:

@@ -1,0 +1,119 @@
+"""Brings a survey's files up to date with its journal."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from leadline.formats.contact_writers import write_contacts
+from leadline.formats.outputs import scratch_folder
+from leadline.model.contacts import Contact
+from leadline.model.progress import Progress, silent
+from leadline.reporting.depths import depth_part
+from leadline.reporting.evidence import Evidence
+from leadline.reporting.report import Part, write_report
+from leadline.reporting.review import review_part
+from leadline.reporting.sidescan import sidescan_part
+from leadline.survey import folder
+from leadline.survey.journal import Entry
+from leadline.survey.record import ContactCounts, ReviewCounts, SurveyRecord, write_places, write_record
+from leadline.survey.review.revised_grid import revise_grid
+from leadline.survey.review.revised_table import revise_table
+from leadline.survey.review.state import Decided, Found, digest_of, is_applied
+
+
+@dataclass(frozen=True)
+class Published:
+    record: SurveyRecord
+    #: None for a survey with no side-scan.
+    contacts: list[Contact] | None
+
+
+def publish(
+    survey: str | os.PathLike[str], progress: Progress = silent, threads: int | None = None
+) -> Published | None:
+    """Write the decisions so far into the survey's files; None if they are all there already.
+
+    The folder is locked only while the finished files move in, so the review can go on meanwhile.
+    """
+    survey = Path(survey)
+    while True:
+        with folder.held(survey) as journal:
+            entries, stamp = journal.after(0), folder.record_stamp(survey)
+            if is_applied(entries, folder.read_record(survey)):
+                return None
+        with scratch_folder(survey / folder.RECORD) as scratch:
+            try:
+                published = apply_decisions(survey, entries, scratch / "survey", scratch, threads, progress)
+            except Exception:
+                with folder.held(survey):
+                    if folder.record_stamp(survey) == stamp:
+                        raise
+                continue  # Its files were replaced under it.
+            with folder.held(survey):
+                if folder.record_stamp(survey) == stamp:
+                    folder.move_in(scratch / "survey", survey)
+                    return published
+
+
+def apply_decisions(
+    survey: Path,
+    entries: Sequence[Entry],
+    staged: Path,
+    scratch: Path,
+    threads: int | None,
+    progress: Progress,
+) -> Published:
+    """Write to the new folder `staged` those of a survey's files that these entries change."""
+    staged.mkdir()
+    now, before = Decided(Found(survey), entries), SurveyRecord.from_content(folder.read_record(survey))
+    record, parts, unmatched = SurveyRecord.from_content(now.found.record), [], list[int]()
+    if record.counts:
+        record, part, unmatched = _depths(now, record, before, staged, scratch, threads, progress)
+        parts.append(part)
+    else:
+        unmatched = [entry.id for entry in now.in_force if entry.soundings and entry.action != "remark"]
+    contacts = now.listed() if record.contacts or now.contacts else None
+    if contacts is not None and record.contacts:
+        write_contacts(staged / folder.CONTACTS, contacts, record.crs)
+        record = replace(record, contacts=ContactCounts.of(contacts))
+        parts.append(sidescan_part(record, contacts, survey / folder.MOSAIC))
+    items = [*now.places, *(state.item for state in now.contacts)]
+    review = ReviewCounts(
+        revision=now.revision,
+        sounding_digest=digest_of(entries),
+        decisions=len(now.in_force),
+        open=sum(item.status == "open" and not item.faint for item in items),
+        decided=sum(item.status != "open" for item in items),
+        verified=sum(bool(item.verified_by) for item in items),
+        unmatched=unmatched,
+    )
+    record = replace(record, review=review if entries else None)
+    write_report(staged / folder.REPORT, record, *parts, review_part(items, entries))
+    write_record(staged / folder.RECORD, record)
+    return Published(record, contacts)
+
+
+def _depths(
+    now: Decided,
+    record: SurveyRecord,
+    before: SurveyRecord,
+    staged: Path,
+    scratch: Path,
+    threads: int | None,
+    progress: Progress,
+) -> tuple[SurveyRecord, Part, list[int]]:
+    assert record.counts
+    items = now.places[: record.counts.doubtful_places]
+    waiting = [item.place for item in items if item.place and item.status == "open"]
+    evidence, table = Evidence(waiting, record.counts.rejected), None
+    if digest_of(now.entries) != (before.review.sounding_digest if before.review else 0):
+        table = staged / folder.SOUNDINGS
+        table.parent.mkdir()
+    revised = revise_table(now, record, table, evidence.add, progress)
+    record, grids = replace(revised.record, grid=before.grid), now.found.folder
+    if revised.changed.size:
+        grid = revise_grid(now, record, revised.changed, staged / folder.DEPTH, scratch, threads, progress)
+        record, grids = replace(record, grid=grid), staged
+    write_places(staged / folder.DOUBTFUL, [item.place for item in items if item.place], record.crs, items)
+    return record, depth_part(record, waiting, evidence, grids / folder.DEPTH), revised.unmatched

@@ -1,0 +1,1 @@
+"""A survey under review: the journal of decisions, and what they make of the algorithms' findings."""

@@ -1,0 +1,88 @@
+"""A survey's findings with its journal laid over them."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from leadline.model.contacts import Contact
+from leadline.survey.folder import read_record
+from leadline.survey.journal import Entry, in_force
+from leadline.survey.review.contacts import Contacts, ContactState
+from leadline.survey.review.edits import Edits
+from leadline.survey.review.findings import edition_of, reading_findings
+from leadline.survey.review.items import Item
+from leadline.survey.review.places import Places
+from leadline.survey.review.table import SoundingTable
+from leadline.survey.review.waterfalls import Waterfalls
+
+
+class Found:
+    """One edition of a survey, before any decision."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, record = folder, read_record(folder)
+        self.edition, self.crs = edition_of(folder), record["crs"]
+        self.table = self.places = None
+        with reading_findings(folder) as findings:
+            #: As `process` would have written it with no decisions.
+            self.record = findings.note("record")
+            self.tracks = findings.note("tracks", {})
+            if record["counts"]:
+                self.table = SoundingTable(folder, findings, self.crs, record["sign_assumed"])
+                self.places = Places(findings, self.table.lines, self.edition)
+            self.waterfalls = Waterfalls(folder, findings)
+            least = record["recipe"].get("min_score", 0.0)
+            self.contacts = Contacts(findings, self.waterfalls, self.crs, least, self.edition)
+
+
+class Decided:
+    """What some entries make of the findings. Each part is worked out when it is first asked for."""
+
+    def __init__(self, found: Found, entries: Sequence[Entry], earlier: "Decided | None" = None) -> None:
+        self.found, self.entries, self.in_force = found, entries, in_force(entries)
+        self._on_soundings = [entry for entry in self.in_force if "found" not in entry.details]
+        if earlier and earlier.found is found and earlier._on_soundings == self._on_soundings:
+            vars(self).update(
+                {name: vars(earlier)[name] for name in {"edits", "places"} & vars(earlier).keys()}
+            )
+
+    @property
+    def revision(self) -> int:
+        return self.entries[-1].id if self.entries else 0
+
+    @cached_property
+    def edits(self) -> Edits:
+        return Edits(self._on_soundings, self.found.crs)
+
+    @cached_property
+    def places(self) -> list[Item]:
+        return self.found.places.items(self._on_soundings, self.edits) if self.found.places else []
+
+    @cached_property
+    def contacts(self) -> list[ContactState]:
+        return self.found.contacts.states(self.in_force)
+
+    def listed(self) -> list[Contact]:
+        """The survey's contact list: what a person vouched for, and then the rest, each surest first."""
+        items = [state.item for state in self.contacts if not state.item.faint]
+        items.sort(key=lambda item: (item.status == "open", -item.probability))
+        return [item.contact for item in items if item.contact and item.status != "dismissed"]
+
+
+def digest_of(entries: Sequence[Entry]) -> int:
+    """Stands for the verdicts on soundings that are in force; 0 for none."""
+    verdicts = [entry for entry in in_force(entries) if entry.soundings and entry.action != "remark"]
+    return zlib.crc32(
+        "".join(f"{one.id} {one.decision.time} {one.decision.summary}" for one in verdicts).encode()
+    )
+
+
+def is_applied(entries: Sequence[Entry], record: dict[str, Any]) -> bool:
+    """Whether a survey's files reflect just these entries."""
+    review = record.get("review") or {"revision": 0, "sounding_digest": 0}
+    return (review["revision"], review["sounding_digest"]) == (
+        entries[-1].id if entries else 0,
+        digest_of(entries),
+    )
