@@ -4,7 +4,7 @@
 
 `gdaldem` must be on the PATH. It makes one layer a run, on one thread, so its time is the sum of its runs.
 Both read the same file and leave their outputs to the system's cache. By default neither compresses;
-`compressed` gives both the fastest level of deflate. WORK needs 7 GB, and 37 GB for `memory`.
+`compressed` gives both the fastest level of deflate. WORK needs 4 GB, and 30 GB for `memory`.
 """
 
 import argparse

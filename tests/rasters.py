@@ -2,7 +2,7 @@
 
 import numpy as np
 import rasterio
-from rasterio.transform import from_origin
+from rasterio.transform import Affine
 
 WEST, NORTH = 500_000.0, 6_000_000.0
 
@@ -10,7 +10,7 @@ WEST, NORTH = 500_000.0, 6_000_000.0
 def write_tiff(path, values, cell=2.0, crs="EPSG:32631", corner=(WEST, NORTH), describe=None, **profile):
     """`describe` is given the open file."""
     values = np.asarray(values)
-    profile = {"transform": from_origin(*corner, cell, cell), "driver": "GTiff", **profile}
+    profile = {"transform": Affine(cell, 0, corner[0], 0, -cell, corner[1]), "driver": "GTiff", **profile}
     height, width = values.shape
     with rasterio.open(
         path, "w", width=width, height=height, count=1, dtype=values.dtype, crs=crs, **profile

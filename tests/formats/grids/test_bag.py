@@ -48,8 +48,9 @@ def test_least_depth_of_a_coarse_refinement_is_kept(tmp_path):
     assert np.nanmin(open_grid(refined(tmp_path, rock=15)).read()) == pytest.approx(seabed(44, 12) - 15)
 
 
-def test_cut_file(tmp_path):
+def test_cut_file(tmp_path, capfd):
     path = refined(tmp_path)
     path.write_bytes(path.read_bytes()[:-3000])
     with pytest.raises(InputError, match="cut or corrupt"):
         open_grid(path)
+    assert not capfd.readouterr().err

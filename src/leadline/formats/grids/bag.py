@@ -36,8 +36,8 @@ class BagGrid(GeoTiffGrid):
 
     def stored(self, rows: slice, columns: slice) -> Array:
         if self._refinements is None:
-            with _ONE_READER:
-                return super().stored(rows, columns)
+            with self._root() as root:
+                return _holes_as_nan(root["elevation"][rows, columns])
         # From the base grid's south-west corner, as the refinements are.
         (wide, high), cell = self._base_cell, self.window.cell
         x = (np.arange(columns.start, columns.stop) + 0.5) * cell
@@ -59,22 +59,25 @@ class BagGrid(GeoTiffGrid):
         return elevation
 
     def _described(self) -> Layout:
-        base = super()._described()
+        # GDAL comes second, and only for the place: it would print a page of errors about a damaged file.
         with self._root() as root:
+            shape, _ = root["elevation"].shape, root["metadata"][:]
             refined = "varres_refinements" in root and "varres_metadata" in root
             table = root["varres_metadata"][:] if refined else None
+            stored_block, base = root["elevation"].chunks, super()._described()
+            wide, high = self._base_cell = base.steps[0], -base.steps[1]
+            corner = base.corner[0], base.corner[1] - base.height * high
             if table is None or not table["dimensions_x"].any():
-                return base
+                return replace(base, corner=corner, steps=(wide, high), block=stored_block)
             self._refinements, used = table, table[table["dimensions_x"] > 0]
             across, down = (float(f"{used[key].min():.7g}") for key in ("resolution_x", "resolution_y"))
-        if not min(across, down) > 0:
+        if table.shape != shape or not min(across, down) > 0:
             raise cut_or_corrupt(self.path)
-        wide, high = self._base_cell = base.steps[0], -base.steps[1]
         return replace(
             base,
             height=round(base.height * high / down),
             width=round(base.width * wide / across),
-            corner=(base.corner[0], base.corner[1] - base.height * high),
+            corner=corner,
             steps=(across, down),
             block=(256, 256),
         )
@@ -96,8 +99,12 @@ class BagGrid(GeoTiffGrid):
         try:
             with _ONE_READER, h5py.File(self.path, locking=False) as file:
                 yield file["BAG_root"]
-        except (OSError, KeyError, ValueError, IndexError) as error:
+        except (OSError, KeyError, RuntimeError, ValueError, IndexError) as error:
             raise cut_or_corrupt(self.path) from error
+
+
+def _holes_as_nan(elevation: Array) -> Array:
+    return np.where(elevation == _NO_VALUE, np.nan, elevation)
 
 
 def _spans(centres: Array, side: float, count: int) -> Iterator[tuple[int, slice]]:
@@ -119,8 +126,7 @@ def _nodes(stored: Any, refinements: list[Any]) -> dict[int, Array]:
         run = [first]
         while ends[run[-1]] in ends:
             run.append(ends[run[-1]])
-        values = stored.fields("depth")[..., first : ends[run[-1]]].ravel()
-        values[values == _NO_VALUE] = np.nan
+        values = _holes_as_nan(stored.fields("depth")[..., first : ends[run[-1]]].ravel())
         nodes |= {start: values[start - first : ends[start] - first].reshape(shapes[start]) for start in run}
     return nodes
 

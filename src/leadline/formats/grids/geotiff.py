@@ -34,9 +34,11 @@ class GeoTiffGrid(GridSource):
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-            layout = self._described()
+        with warnings.catch_warnings(action="error", category=rasterio.errors.NotGeoreferencedWarning):
+            try:
+                layout = self._described()
+            except rasterio.errors.NotGeoreferencedWarning as error:
+                raise self._unplaced() from error
         super().__init__(path, layout)
 
     def stored(self, rows: slice, columns: slice) -> Array:
@@ -56,7 +58,7 @@ class GeoTiffGrid(GridSource):
         with self._opened() as raster:
             across, shear, west, other_shear, down, north = raster.transform[:6]
             if raster.transform.is_identity:
-                raise InputError(f"{self.path}: has no place on the map; export it as a GeoTIFF")
+                raise self._unplaced()
             if abs(shear) * raster.height + abs(other_shear) * raster.width > 0.01 * abs(across):
                 raise InputError(f"{self.path}: the grid is rotated; make it north-up, as gdalwarp does")
             check_size(self.path, *raster.shape)
@@ -70,6 +72,9 @@ class GeoTiffGrid(GridSource):
             filled = self._filled(raster, block) if down < 0 < across else None
             height, width = raster.shape
             return Layout(height, width, (west, north), (across, down), stated, block, tags, filled)
+
+    def _unplaced(self) -> InputError:
+        return InputError(f"{self.path}: has no place on the map; export it again with its georeferencing")
 
     def _tell_from_imagery(self, raster: Any, stated: Stated, tags: dict[str, str]) -> None:
         if raster.dtypes[0].startswith("complex"):
