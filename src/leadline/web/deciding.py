@@ -1,0 +1,98 @@
+"""Answers about the queue, and those that record a decision. These return only once it is on disk."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from starlette.responses import Response
+
+from leadline.model.errors import OptionError
+from leadline.survey.review.items import LABELS, Decision, Reviewer
+from leadline.survey.review.session import Review
+from leadline.web import layers
+from leadline.web.desk import Desk
+from leadline.web.evidence import outlined
+from leadline.web.feed import described, last_decision
+from leadline.web.wire import Fields, as_json, finite
+
+_LONGEST_NAME, _LONGEST_REMARK = 100, 2000
+
+
+def _state(desk: Desk, fields: Fields) -> dict[str, Any]:
+    """The items are left out if the page's `revision` is still the journal's."""
+    status = desk.review.status()
+    answer = {
+        "status": {
+            "edition": status.edition,
+            "revision": status.revision,
+            "pending": status.pending,
+            "unseen": finite(status.unseen, 1),
+            "unseen_range": status.unseen_range,
+            "products": layers.version(desk.folder),
+            "publishing": desk.publisher.busy,
+            "failure": desk.publisher.failure,
+        }
+    }
+    if "revision" in fields and fields.whole("revision") == status.revision:
+        return answer
+    return answer | desk.feed.changes(
+        fields.whole("since") if "since" in fields else 0, fields.flag("senior")
+    )
+
+
+def queue(desk: Desk, fields: Fields) -> Response:
+    return as_json(_state(desk, fields))
+
+
+def _recorded(record: Callable[[Review, Fields, Reviewer], Decision]) -> Callable[[Desk, Fields], Response]:
+    @wraps(record)
+    def answer(desk: Desk, fields: Fields) -> Response:
+        name = fields.text("reviewer", _LONGEST_NAME).strip()
+        if not name:
+            raise OptionError("Give your name in the top bar, since the journal records who decides")
+        with desk.deciding:
+            _check_as_shown(desk.review, fields)
+            decision = record(desk.review, fields, Reviewer(name, fields.flag("senior")))
+        desk.publisher.after_a_pause()
+        return as_json({"decision": described(decision), **_state(desk, fields)})
+
+    return answer
+
+
+def _check_as_shown(review: Review, fields: Fields) -> None:
+    """Nobody overrules a decision that they have not seen."""
+    if fields.text("edition") != review.status().edition:
+        raise OptionError("The survey has been processed again; the page will reload")
+    if "item" in fields and last_decision(item := review.item(fields.text("item"))) != fields.whole("seen"):
+        who = item.history[-1].reviewer if item.history else "Someone"
+        raise OptionError(f"{who} has just changed this item elsewhere; look at it again")
+
+
+def _remark(fields: Fields) -> str:
+    return fields.text("remark", _LONGEST_REMARK, default="")
+
+
+@_recorded
+def decide(review: Review, fields: Fields, by: Reviewer) -> Decision:
+    action, label = fields.text("action"), fields.one_of("label", LABELS) if "label" in fields else None
+    return review.decide(fields.text("item"), action, by, _remark(fields), label)
+
+
+@_recorded
+def edit(review: Review, fields: Fields, by: Reviewer) -> Decision:
+    return review.edit(fields.text("edition"), fields.wholes("soundings"), fields.text("action"), by)
+
+
+@_recorded
+def remeasure(review: Review, fields: Fields, by: Reviewer) -> Decision:
+    return review.remeasure(fields.text("item"), *outlined(fields), by)
+
+
+@_recorded
+def add(review: Review, fields: Fields, by: Reviewer) -> Decision:
+    return review.add(*outlined(fields), by, label=fields.one_of("label", LABELS))
+
+
+@_recorded
+def undo(review: Review, _: Fields, by: Reviewer) -> Decision:
+    return review.undo(by)

@@ -1,0 +1,40 @@
+"""What the server holds while a survey is under review."""
+
+import threading
+from typing import Any
+
+import numpy as np
+
+from leadline.formats.crs import WGS84, transformed
+from leadline.model.progress import Progress, silent
+from leadline.survey.review.items import Reviewer
+from leadline.survey.review.session import Review
+from leadline.web.feed import Feed
+from leadline.web.publisher import Publisher
+from leadline.web.wire import finite
+
+
+class Desk:
+    def __init__(self, review: Review, reviewer: Reviewer) -> None:
+        #: Who a new tab takes its user to be.
+        self.reviewer = reviewer
+        self.review, self.folder = review, review.folder
+        self.feed, self.publisher = Feed(review), Publisher(self.publish)
+        #: Held from the check that an item is as the page showed it until the decision is on disk.
+        self.deciding = threading.Lock()
+
+    def publish(self, progress: Progress = silent) -> None:
+        if self.review.status().pending:
+            from leadline.reporting.publishing import publish
+
+            publish(self.folder, progress=progress)
+
+    def position(self, easting: float | None, northing: float | None) -> list[Any] | None:
+        """Longitude and latitude, where the survey has them."""
+        crs = self.review.record()["crs"]
+        if crs is None or easting is None or northing is None:
+            return None
+        position = [
+            finite(angle.item(), 8) for angle in transformed(*np.array([[easting], [northing]]), crs, WGS84)
+        ]
+        return None if None in position else position

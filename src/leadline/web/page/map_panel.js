@@ -1,0 +1,191 @@
+// The large map with its tools and legend, and the small one that follows the current item.
+
+import { byId, choice, element, fill, span, swatch } from "./dom.js";
+import { MapView, redrawMaps } from "./map_view.js";
+import { summary, title } from "./naming.js";
+import { get } from "./server.js";
+import { open } from "./session.js";
+import { state, watch } from "./state.js";
+import { showWaterfallAt } from "./waterfall_panel.js";
+import { clamp, globePosition, gridPosition, metres, ticks } from "./words.js";
+
+const overlays = { Tracks: true, Places: true, Contacts: true, Faint: false };
+/** Ends of colour scales that were stretched to a view, by layer. */
+const stretched = new Map();
+let chosen = null;
+let tracks = [];
+let items = [];
+
+const layerNamed = (name) => state.survey?.layers.find((layer) => layer.name === name);
+
+function layer(view) {
+  const sidescan = state.view === "waterfall" || state.current?.kind === "contact";
+  const suited = view === locator && state.view !== "map" && layerNamed(sidescan ? "mosaic" : "depth");
+  const found = suited || layerNamed(chosen) || state.survey?.layers[0];
+  return found && { ...found, range: stretched.get(found.name) ?? found.range };
+}
+
+function openPlace(item, [easting, northing], view) {
+  if (item) return open(item);
+  const depth = layerNamed("depth");
+  if (!depth || layer(view).name === "mosaic") return showWaterfallAt(easting, northing);
+  open({ kind: "spot", easting, northing, reach: clamp(40 / view.scale, 8 * depth.cell, 60 * depth.cell) });
+}
+
+let pointing;
+
+function point(ground, item, view) {
+  view.canvas.title = item ? `${title(item)}: ${summary(item)}` : "";
+  clearTimeout(pointing);
+  if (view !== map || !ground) return;
+  const [easting, northing] = ground;
+  fill(byId("map-readout"), gridPosition(easting, northing));
+  const mine = (pointing = setTimeout(async () => {
+    const { position, depth, uncertainty } = await get("api/spot", { easting, northing });
+    const parts = [gridPosition(easting, northing), position && globePosition(position)];
+    if (depth != null) parts.push(metres(depth) + (uncertainty == null ? "" : ` ± ${uncertainty.toFixed(2)}`));
+    if (mine === pointing) fill(byId("map-readout"), parts.filter(Boolean).join("   ·   "));
+  }, 50));
+}
+
+const corners = ([west, south, east, north]) => [[west, south], [east, south], [east, north], [west, north]];
+const around = ({ easting, northing }, reach) => [easting - reach, northing - reach, easting + reach, northing + reach];
+const union = (boxes) => [Math.min, Math.min, Math.max, Math.max].map((most, side) => most(...boxes.map((box) => box[side])));
+
+/** On the small map, the ground that the middle of the page shows. */
+function outline(view) {
+  if (view === map) return [];
+  if (state.view !== "item") return state.view === "map" ? corners(map.box) : state.swath;
+  return state.current && state.evidence?.reach ? corners(around(state.current, state.evidence.reach)) : [];
+}
+
+const scene = {
+  layer,
+  point,
+  open: openPlace,
+  moved: () => locator.redraw(),
+  tracks: () => (overlays.Tracks ? tracks : []),
+  items: () => items,
+  current: () => state.current,
+  outline,
+};
+export const map = new MapView(byId("map-well"), scene, { large: true });
+const locator = new MapView(byId("locator"), scene, { large: false });
+
+export function fitSurvey(view = map) {
+  const boxes = state.survey.layers.map(({ box }) => box);
+  if (boxes.length) view.fit(union(boxes));
+}
+
+export function chooseLayer(index) {
+  chosen = state.survey.layers[index]?.name ?? chosen;
+  drawTools();
+}
+
+export async function stretchColours() {
+  const { name, colours } = layer(map);
+  const [west, south, east, north] = map.box;
+  const range = colours.length && (await get("api/range", { layer: name, west, south, east, north }));
+  if (range) stretched.set(name, range);
+  drawTools();
+}
+
+function listItems() {
+  const shown = (item) => overlays[item.kind === "place" ? "Places" : "Contacts"] && (overlays.Faint || !item.faint || item.real);
+  items = [...state.waiting, ...state.done].map((id) => state.items.get(id)).filter(shown);
+  redrawMaps();
+}
+
+function colourScale({ colours, range: [low, high], name }) {
+  const marks = (name === "mosaic" ? [[low + 20, "Weak"], [high - 25, "Strong"]] : ticks(low, high, (high - low) / 5)).map(([value, text]) => {
+    const mark = span("", text);
+    mark.style.left = `${(100 * (value - low)) / (high - low)}%`;
+    return mark;
+  });
+  const bar = element("div", { className: "scale" }, marks);
+  bar.style.background = `linear-gradient(90deg, ${colours})`;
+  return bar;
+}
+
+function drawLegend(shown) {
+  const entry = (mark, text) => element("div", { className: "entry" }, mark, span("clipped", text));
+  const { soundings, sidescan } = state.survey;
+  fill(
+    byId("map-legend"),
+    element("b", {}, shown.caption || shown.title),
+    shown.range && colourScale(shown),
+    shown.classes.map(([name, tone]) => entry(swatch(tone, "square"), name)),
+    element(
+      "div",
+      { className: "entries" },
+      soundings && entry(swatch("var(--place)"), "Doubtful place"),
+      sidescan && entry(swatch("var(--contact)", "contact"), "Contact"),
+      entry(swatch("var(--good)"), "Judged real"),
+      entry(swatch("var(--soft)"), "Ruled out"),
+      soundings && entry(swatch("#fff", "track"), "Multibeam"),
+      sidescan && entry(swatch("var(--contact)", "track dashed"), "Side-scan"),
+    ),
+  );
+}
+
+function drawTools() {
+  const shown = layer(map);
+  const { layers, soundings, sidescan } = state.survey;
+  byId("locator").hidden = !shown;
+  if (!shown) return;
+  const names = element("div", { className: "choice" });
+  choice(names, layers.map(({ title }, index) => [index, title]), layers.findIndex(({ name }) => name === shown.name), chooseLayer);
+  const tick = (name) => {
+    const onchange = (event) => {
+      overlays[name] = event.target.checked;
+      listItems();
+    };
+    return element("label", {}, element("input", { type: "checkbox", checked: overlays[name], onchange }), name);
+  };
+  fill(
+    byId("map-tools"),
+    names,
+    span("spacer"),
+    ["Tracks", soundings && "Places", sidescan && "Contacts", sidescan && "Faint"].filter(Boolean).map(tick),
+    span("spacer"),
+    element("button", { onclick: stretchColours, title: "Stretch the colours to what is in view (C)" }, "Stretch"),
+    element("button", { onclick: () => fitSurvey(), title: "Show the whole survey (F)" }, "Fit"),
+  );
+  drawLegend(shown);
+  redrawMaps();
+}
+
+function follow() {
+  const { current, evidence, view, swath } = state;
+  const cell = layer(locator)?.cell;
+  if (!cell) return;
+  if (view === "waterfall" && swath.length) locator.fit(union(swath.map((corner) => [...corner, ...corner])), 0.6);
+  else if (view !== "item" || current?.easting == null) fitSurvey(locator);
+  else {
+    const half = Math.max(1.8 * (evidence?.reach ?? current.length ?? 0), current.kind === "contact" ? 25 : 40 * cell);
+    locator.fit(around(current, half));
+  }
+  fill(byId("locator-caption"), layer(locator).title);
+  redrawMaps();
+}
+
+let fitted = false;
+
+watch("view current", () => {
+  if (state.view !== "map") return;
+  if (!fitted) fitSurvey();
+  fitted = true;
+  const { easting, northing } = state.current ?? {};
+  const [west, south, east, north] = map.box;
+  if (easting != null && (easting < west || easting > east || northing < south || northing > north)) {
+    Object.assign(map, { east: easting, north: northing });
+  }
+});
+watch("evidence view swath", follow);
+watch("survey", drawTools);
+watch("waiting", listItems);
+
+export async function loadTracks() {
+  tracks = await get("api/tracks");
+  redrawMaps();
+}
