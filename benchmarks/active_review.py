@@ -1,9 +1,9 @@
-"""Items viewed to reach 90% of the objects among the candidates, with the labels standing in for the reviewer.
+"""Items viewed to reach 90% of the objects among the candidates, with labels standing in for a reviewer.
 
     python benchmarks/active_review.py ../shared/data/contacts/2018 --model MODEL
 
-The model must not have been trained on these pictures. Frames repeat, and a verdict on one copy helps with the
-next, so the replay is run again on one frame from each group.
+The model must not have been trained on these pictures. Frames repeat, and a verdict on one copy helps with
+the next, so the replay is run again on one frame from each group.
 """
 
 import argparse
@@ -62,7 +62,7 @@ def on_all_frames(pictures, contacts):
     wasted = [[group[contacts[one].source] for one in order if not hits[one]] for order in (fixed, active)]
     gains = np.sign([wasted[0].count(name) - wasted[1].count(name) for name in set(group.values())])
     print(
-        f"  Groups with fewer, as many and more false items viewed: {np.bincount(1 - gains, minlength=3).tolist()}"
+        f"  Groups with fewer, as many and more false items: {np.bincount(1 - gains, minlength=3).tolist()}"
     )
 
 

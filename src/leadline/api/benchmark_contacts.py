@@ -10,7 +10,7 @@ from typing import Any
 from leadline.evaluation.contact_benchmark import benchmark_figures
 from leadline.evaluation.entrants import read_detections, run_detector
 from leadline.evaluation.label_files import PathsLike, as_paths
-from leadline.evaluation.labelled import read_labelled
+from leadline.evaluation.reviewed_labels import opened_labels
 from leadline.formats.outputs import check_output
 from leadline.model.errors import InputError, OptionError
 from leadline.model.progress import Progress, silent
@@ -57,14 +57,14 @@ def benchmark_contacts(
     for method, model in ours:
         contact_search(model, method)  # So that a bad one is refused before the long work.
     outputs = benchmark_outputs(output)
-    pictures = read_labelled(inputs, progress)
-    if not any(picture.kinds for picture in pictures):
-        raise InputError(f"{pictures[0].path.parent}: no picture has a labelled object; give some that do")
-    read = {*model_files, *lists, *(one.labels for one in pictures if one.labels)}
-    for path in outputs:
-        check_output(path, filter(Path.exists, read))
-    others = [read_detections(path, pictures) for path in lists]
-    entrants = [run_detector(pictures, method, model, threads, progress) for method, model in ours]
+    with opened_labels(inputs, progress) as pictures:
+        if not any(picture.kinds for picture in pictures):
+            raise InputError(f"{as_paths(inputs)[0]}: no picture has a labelled object; give some that do")
+        read = {*model_files, *lists, *(one.labels for one in pictures if one.labels)}
+        for path in outputs:
+            check_output(path, filter(Path.exists, read))
+        others = [read_detections(path, pictures) for path in lists]
+        entrants = [run_detector(pictures, method, model, threads, progress) for method, model in ours]
     figures = benchmark_figures([*entrants, *others], pictures)
     for entrant in figures["entrants"]:
         if entrant["frames_trained_on"]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from leadline.formats.contact_table import Extra
 from leadline.formats.contact_writers import check_contact_output, write_contacts
 from leadline.formats.outputs import check_output
 from leadline.fusion.changes import CHANGES, Change, Shift, Side, find_changes
@@ -93,7 +94,7 @@ def compare(
     result = Compared(path, changes, shifts, working)
     _warn(result, old, new)
     if path:
-        extra = {
+        extra: Extra = {
             "change": (str, [one.change for one in changes]),
             "before": (str, [None if one.before is None else old.names[one.before] for one in found]),
             "after": (str, [None if one.after is None else new.names[one.after] for one in found]),

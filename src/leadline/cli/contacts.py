@@ -13,7 +13,8 @@ from leadline.cli.options import Minutes, Threads
 Labelled = Annotated[
     list[str],
     Argument(
-        metavar="PATH", help="Pictures with YOLO, COCO or Pascal VOC labels: folders, files or a data.yaml."
+        metavar="PATH",
+        help="Pictures with YOLO, COCO or Pascal VOC labels, a data.yaml, or a reviewed survey.",
     ),
 ]
 _LIST = "A survey folder, or a contact list: .gpkg, .geojson, .kml, .shp or .csv."

@@ -58,7 +58,7 @@ class Ranker:
         # A contact that the reviewer added has no features.
         described = [(one.detector, len(one.features)) == (self._detector, width) for one in contacts]
         features = np.zeros((self._count, earlier.features.shape[1]), "f4")
-        for number in np.flatnonzero(described):
+        for number in np.flatnonzero(described).tolist():
             features[number] = np.nan_to_num(contacts[number].features, posinf=0, neginf=0)
         self._features = np.vstack([features, earlier.features])
         self._described = np.append(described, np.ones(len(earlier.real))).astype(bool)
@@ -109,7 +109,7 @@ class Ranker:
         total += _TREND * trend + _NEAR * np.exp(-np.minimum(gaps, 30))
         total += _LEVEL + _SLOPE * np.outer(self._odds[some], self._odds[others])
         new = np.arange(len(self._odds)) < self._count
-        return np.where(new[some][:, None] == new[others], total, _CARRIED * total)
+        return np.asarray(np.where(new[some][:, None] == new[others], total, _CARRIED * total))
 
     def _range(
         self, left: Array, chances: Array, rows: Array, system: tuple[Array, Array]

@@ -29,7 +29,7 @@ def benchmark_figures(entrants: Sequence[Entrant], pictures: Sequence[LabelledPi
         table = np.array(
             [[*one.recalls(_CURVE), one.average_precision, one.mine_like_roc_area] for one in drawn]
         )
-        return np.c_[table, table[:, _AT_ONE] - table[0, _AT_ONE]]
+        return np.column_stack([table, table[:, _AT_ONE] - table[0, _AT_ONE]])
 
     count = int(groups.max()) + 1
     values = np.stack([measures(np.ones(count, "i8")), *metrics.bootstrap_interval(measures, count)], axis=-1)

@@ -157,5 +157,5 @@ def _set_by_stem(images: dict[str, str | None], codes: set[int], pictures: Seque
     first = int(0 not in codes)
     return {
         "images": [{"id": key, "file_name": name or stems.get(key, key)} for key, name in images.items()],
-        "categories": [{"id": code, "name": classes.get(code - first, code - first)} for code in codes],
+        "categories": [{"id": code, "name": classes.get(code - first, str(code - first))} for code in codes],
     }

@@ -135,7 +135,7 @@ def _scored(number: int, points: Sequence[Point], picture: LabelledPicture) -> t
         [(number, KINDS.index(kind), -math.inf, math.nan, NOTHING) for kind in picture.kinds], _OBJECT
     )
     for box in np.flatnonzero(inside.any(axis=0)):
-        best = np.where(inside[:, box], marked["score"], -math.inf).argmax()
+        best = int(np.where(inside[:, box], marked["score"], -math.inf).argmax())
         marked["first"][best] = True
         objects[box] = (
             number,

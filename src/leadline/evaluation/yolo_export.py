@@ -3,7 +3,7 @@
 import logging
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -43,21 +43,27 @@ def write_yolo(
     check_yolo_output(path)
     with scratch_folder(path) as scratch:
         folder = scratch / path.stem
-        for half in IMAGES, LABELS:
-            (folder / half).mkdir(parents=True)
-        shown: dict[str, set[int]] = {}
-        for frame in contact_frames(contacts, inputs, threads, progress):
-            stem = re.sub(r"[^\w.-]", "_", frame.name).lstrip(".")
-            while stem.lower() in shown:
-                stem += "_"
-            shown[stem.lower()] = set(frame.boxes)
-            _write_frame(folder, stem, frame, contacts)
-        (folder / "classes.txt").write_text("".join(f"{kind}\n" for kind in KINDS), "utf-8")
-        if inputs.lines or inputs.mosaics:
-            _write_groups(folder / "groups.tsv", shown)
-        write_settings(scratch / path.name, folder, *_split(folder, path, progress) if shown else ([], []))
+        count = write_frames(folder, contact_frames(contacts, inputs, threads, progress), contacts)
+        write_settings(scratch / path.name, folder, *_split(folder, path, progress) if count else ([], []))
         folder.rename(path.with_suffix(""))
         (scratch / path.name).rename(path)
+
+
+def write_frames(folder: Path, frames: Iterable[Frame], contacts: Sequence[Contact]) -> int:
+    """Fill a new folder with pictures and labels, and count them."""
+    for half in IMAGES, LABELS:
+        (folder / half).mkdir(parents=True)
+    shown: dict[str, set[int]] = {}
+    for frame in frames:
+        stem = re.sub(r"[^\w.-]", "_", frame.name).lstrip(".")
+        while stem.lower() in shown:
+            stem += "_"
+        shown[stem.lower()] = set() if isinstance(frame.picture, Path) else set(frame.boxes)
+        _write_frame(folder, stem, frame, contacts)
+    (folder / "classes.txt").write_text("".join(f"{kind}\n" for kind in KINDS), "utf-8")
+    if groups := _groups(shown):
+        (folder / "groups.tsv").write_text("frame\tgroup\n" + "".join(groups), "utf-8")
+    return len(shown)
 
 
 def _write_frame(folder: Path, stem: str, frame: Frame, contacts: Sequence[Contact]) -> None:
@@ -74,7 +80,7 @@ def _write_frame(folder: Path, stem: str, frame: Frame, contacts: Sequence[Conta
     )
 
 
-def _write_groups(path: Path, shown: dict[str, set[int]]) -> None:
+def _groups(shown: dict[str, set[int]]) -> list[str]:
     """Two lines' frames of one object share no speckle, so only this can keep them on one side of a split."""
     from scipy.cluster.hierarchy import DisjointSet
 
@@ -82,8 +88,7 @@ def _write_groups(path: Path, shown: dict[str, set[int]]) -> None:
     for stem, numbers in shown.items():
         for number in numbers:
             groups.merge(first.setdefault(number, stem), stem)
-    rows = (f"{stem}.png\t{groups[stem]}\n" for stem, numbers in shown.items() if numbers)
-    path.write_text("frame\tgroup\n" + "".join(rows), "utf-8")
+    return [f"{stem}.png\t{groups[stem]}\n" for stem, numbers in shown.items() if numbers]
 
 
 def _split(folder: Path, path: Path, progress: Progress) -> tuple[list[Path], list[Path]]:

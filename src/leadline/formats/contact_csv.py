@@ -34,7 +34,7 @@ def read_csv_rows(path: Path) -> tuple[dict[int, Row], Dialect]:
         raise InputError(f"{path}: is not a table ({error}); check its quotation marks") from error
     rows = {line: cells for line, cells in rows.items() if _is_row(cells) and cells != names}
     first = next(iter(rows), 0)
-    if sum(map(is_unit, rows.get(first, []))) > 1 and not re.search(r"\d", "".join(rows[first])):
+    if any(map(is_unit, rows.get(first, []))) and not re.search(r"\d", "".join(rows[first])):
         names = [f"{name} {unit}".strip() for name, unit in zip(names, rows.pop(first) + names, strict=False)]
     for line, cells in rows.items():
         if any(cells[len(names) :]):
@@ -67,7 +67,10 @@ def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _is_row(cells: list[str]) -> bool:
-    return any(cells) and not (cells[0].startswith("#") and sum(map(bool, cells)) < 3)
+    """Not a blank, a rule, a comment or a sum."""
+    if not re.search(r"\w", "".join(cells)) or cells[0].lower() in ("total", "sum"):
+        return False
+    return not (cells[0].startswith("#") and sum(map(bool, cells)) < 3)
 
 
 def _text(cell: str) -> str:

@@ -138,9 +138,11 @@ class _Cells:
 
     def layer(self, given: str | None) -> Layer:
         """Projected positions if their CRS is stated, since they are as surveyed; else degrees."""
-        stated = next(filter(None, (self.value(where, "crs") for where in self.rows)), None)
+        systems = {self.value(where, "crs") for where in self.rows} - {None}
+        if len({name.upper() for name in systems}) > 1:
+            raise InputError(f"{self.path}: its rows name more than one CRS; give a list for each")
         prj = self.path.with_suffix(".prj")
-        stated = stated or (read_text(prj).strip() if prj.is_file() else None)
+        stated = min(systems) if systems else read_text(prj).strip() if prj.is_file() else None
         flat = ["" if plain_name(name)[0][:3] in ("lon", "lat", "lng") else name for name in self._names]
         choices = [recognise(names) for names in (self._names, flat)]
         for found in reversed(choices) if stated else choices:

@@ -89,8 +89,9 @@ def places_of(contacts: list[Contact]) -> Array:
 
 def _moved(contacts: list[Contact], source: str, target: str) -> list[Contact]:
     east, north = places_of(contacts).T
-    places = np.transpose(transformed(east, north, source, target))
     return [
-        replace(contact, easting=place[0], northing=place[1])
-        for contact, place in zip(contacts, np.where(np.isfinite(places), places, None).tolist(), strict=True)
+        replace(contact, easting=x, northing=y)
+        if np.isfinite(x)
+        else replace(contact, easting=None, northing=None)
+        for contact, x, y in zip(contacts, *transformed(east, north, source, target), strict=True)
     ]

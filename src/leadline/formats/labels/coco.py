@@ -17,7 +17,9 @@ def is_coco(content: Any) -> bool:
 def coco_labels(path: Path, content: Any, results: Any = None) -> list[Marks]:
     """One for each image, boxed or not. `results` takes the place of the set's own annotations."""
     try:
-        names = {str(entry["id"]): str(entry["name"]) for entry in content.get("categories") or []}
+        names = {
+            str(entry["id"]): str(entry["name"] or entry["id"]) for entry in content.get("categories") or []
+        }
         marks = defaultdict(list)
         for entry in content["annotations"] if results is None else results:
             code = str(entry["category_id"])
