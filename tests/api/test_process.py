@@ -10,7 +10,10 @@ from leadline import process
 from leadline.model.errors import OutputError
 from tests.bathymetry.gridding.seabeds import scattered
 
-OWN = {"survey.json", "depth.tif", "doubtful.geojson", "report.html", "soundings/soundings.parquet"}
+OWN = {
+    *("survey.json", "report.html", "findings.sqlite", "decisions.sqlite"),
+    *("depth.tif", "substrate.tif", "doubtful.geojson", "soundings/soundings.parquet"),
+}
 
 
 @pytest.fixture
@@ -47,6 +50,13 @@ def test_a_real_line_gives_a_folder_whose_files_agree(tmp_path, shared_data):
             assert (
                 -next(file.sample([(place["easting"], place["northing"])]))[0] <= place["least_depth"] + 1e-3
             )
+        filled = np.isfinite(file.read(1))
+    with rasterio.open(survey / "substrate.tif") as file:
+        codes = file.read(1)[filled]
+    assert {each["code"]: each["share"] for each in record["substrate"]} == {
+        code: pytest.approx(np.mean(codes == code)) for code in np.unique(codes).tolist()
+    }
+    assert "Seabed character" in result.report.read_text("utf-8")
     assert str(result.report) in str(result)
 
 

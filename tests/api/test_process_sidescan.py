@@ -11,18 +11,11 @@ from leadline.formats.xtf_writer import write_xtf
 from leadline.model.errors import InputError, OutputError
 from tests.bathymetry.gridding.seabeds import scattered
 from tests.flat_seabed import EAST, NORTH, line, noise, with_values
+from tests.survey.review.surveys import with_a_block
 
-ALWAYS = {"report.html", "survey.json"}
+ALWAYS = {"report.html", "survey.json", "findings.sqlite", "decisions.sqlite"}
 SIDESCAN = {"mosaic.tif", "contacts.gpkg"}
-DEPTHS = {"depth.tif", "doubtful.geojson", "soundings"}
-
-
-def with_a_block():
-    """2 m long and 1.5 m high, 25 m to starboard and 60 m along."""
-    waterfall = line()
-    waterfall.starboard[295:305, 264:274] *= 4
-    waterfall.starboard[295:305, 274:323] *= 0.08
-    return waterfall
+DEPTHS = {"depth.tif", "substrate.tif", "doubtful.geojson", "soundings"}
 
 
 @pytest.fixture
@@ -50,7 +43,7 @@ def test_sidescan_alone_among_strays(tmp_path, raw, caplog):
     record = json.loads((result.output / "survey.json").read_bytes())
     assert [each["name"] for each in record["inputs"]] == ["line.xtf"]
     assert (record["grid"], record["sidescan_lines"][0]["pings"]) == (None, 600)
-    assert set(record["files"]) == ALWAYS | SIDESCAN
+    assert {*record["files"], "decisions.sqlite"} == ALWAYS | SIDESCAN
     assert all(any(name in text for text in record["warnings"]) for name in names(raw) - {"line.xtf"})
     with rasterio.open(result.output / "mosaic.tif") as file:
         assert (file.crs.to_string(), file.res[0]) == (record["crs"], 0.5)
@@ -61,16 +54,23 @@ def test_sidescan_alone_among_strays(tmp_path, raw, caplog):
     assert "Contacts: " in str(result) and "soundings" not in str(result)
 
 
-def test_both_sensors_and_then_each_alone_in_one_folder(tmp_path, raw):
+def test_neither_sensor_alone_replaces_a_survey_of_both(tmp_path, raw):
     survey = tmp_path / "survey"
     result = leadline.process(raw, survey, crs="EPSG:32631")
     assert names(survey) == ALWAYS | SIDESCAN | DEPTHS
     assert result.counts.soundings and result.mosaic.area_100 and result.contacts
     (survey / "contacts.gpkg-wal").write_text("left by a GIS")
-    leadline.process(raw / "line.xtf", survey)
-    assert names(survey) == ALWAYS | SIDESCAN
-    assert leadline.process(raw / "line.xyz", survey).contacts is None
-    assert names(survey) == ALWAYS | DEPTHS
+    for alone, lacking in ("line.xtf", "soundings"), ("line.xyz", "side-scan"):
+        with pytest.raises(OutputError, match=f"a survey with {lacking}"):
+            leadline.process(raw / alone, survey)
+    leadline.process(raw, survey, crs="EPSG:32631")
+    assert names(survey) == ALWAYS | SIDESCAN | DEPTHS
+
+
+def test_a_model_that_cannot_be_read_is_refused_before_any_work(tmp_path, raw):
+    with pytest.raises(InputError, match="absent"):
+        leadline.process(raw / "line.xtf", tmp_path / "survey", model=tmp_path / "absent.model")
+    assert not (tmp_path / "survey").exists()
 
 
 def test_a_mosaic_that_the_survey_did_not_write_is_neither_removed_nor_replaced(tmp_path, raw):
@@ -78,7 +78,7 @@ def test_a_mosaic_that_the_survey_did_not_write_is_neither_removed_nor_replaced(
     (survey / "mosaic.tif").write_text("mine")
     leadline.process(raw / "line.xyz", survey)
     with pytest.raises(OutputError, match=r"mosaic\.tif: is no part"):
-        leadline.process(raw / "line.xtf", survey)
+        leadline.process(raw, survey, crs="EPSG:32631")
     assert (survey / "mosaic.tif").read_text() == "mine"
 
 

@@ -40,6 +40,7 @@ from leadline.survey.record import (
     noting_warnings,
     write_places,
     write_record,
+    write_substrate,
 )
 from leadline.survey.review.findings import Findings, writing_findings
 from leadline.survey.review.table_index import TableIndexer
@@ -210,6 +211,7 @@ def _depths(
         inputs=[InputRecord.of(each, read[each.name], rejected[each.name]) for each in inputs.sources],
         counts=Counts.of(cleaned),
         grid=write_grid(staged / folder.DEPTH, grid, threads, progress),
+        substrate=write_substrate(staged, threads, progress),
         line_offsets=cleaned.offsets,
     )
     write_places(staged / folder.DOUBTFUL, cleaned.places, inputs.crs)

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from leadline.formats.geotiff import read_overview
+from leadline.formats.pyramid import read_level
 from leadline.model.places import DoubtfulPlace
 from leadline.model.reasons import MEANINGS, Reason
 from leadline.reporting import pictures, profiles
 from leadline.reporting.evidence import Evidence
 from leadline.reporting.maps import LONGEST_PICTURE, MapFrame
 from leadline.reporting.report import Part
-from leadline.survey.record import SurveyRecord, geographic
+from leadline.survey.folder import SUBSTRATE
+from leadline.survey.record import SeabedClass, SurveyRecord, geographic
 
 #: The page stays small on any survey: longer lists are left to the survey's other files.
 _MOST_PLACES = 25
@@ -52,6 +54,7 @@ def depth_part(
             record.line_offsets, key=lambda line: -math.hypot(line.east, line.north, line.down)
         ),
         "stride": evidence.stride,
+        "classes": record.substrate and _classes(depth_file.with_name(SUBSTRATE), record.substrate),
         **_maps(depth_file, listed, evidence),
     }
 
@@ -76,6 +79,14 @@ def _maps(depth_file: Path, places: Sequence[DoubtfulPlace], evidence: Evidence)
             evidence.rejected(), {int(reason): colour for reason, colour in _COLOURS.items()}
         ),
     }
+
+
+def _classes(path: Path, classes: Sequence[SeabedClass]) -> str:
+    codes = read_level(path, LONGEST_PICTURE, (1,))[2][0]
+    numbers = np.full(256, np.nan, "f4")
+    numbers[[each.code for each in classes]] = range(1, len(classes) + 1)
+    shown = np.nan_to_num(pictures.enlarged(numbers[codes]))
+    return pictures.indexed_address(shown, [pictures.rgb(each.colour) for each in classes])
 
 
 def _rejections(counts: dict[str, int]) -> list[_Rejection]:

@@ -16,7 +16,14 @@ from leadline.reporting.review import review_part
 from leadline.reporting.sidescan import sidescan_part
 from leadline.survey import folder
 from leadline.survey.journal import Entry
-from leadline.survey.record import ContactCounts, ReviewCounts, SurveyRecord, write_places, write_record
+from leadline.survey.record import (
+    ContactCounts,
+    ReviewCounts,
+    SurveyRecord,
+    write_places,
+    write_record,
+    write_substrate,
+)
 from leadline.survey.review.revised_grid import revise_grid
 from leadline.survey.review.revised_table import revise_table
 from leadline.survey.review.state import Decided, Found, digest_of, is_applied
@@ -111,9 +118,12 @@ def _depths(
         table = staged / folder.SOUNDINGS
         table.parent.mkdir()
     revised = revise_table(now, record, table, evidence.add, progress)
-    record, grids = replace(revised.record, grid=before.grid), now.found.folder
+    record, grids = replace(revised.record, grid=before.grid, substrate=before.substrate), now.found.folder
     if revised.changed.size:
         grid = revise_grid(now, record, revised.changed, staged / folder.DEPTH, scratch, threads, progress)
-        record, grids = replace(record, grid=grid), staged
+        record, grids = (
+            replace(record, grid=grid, substrate=write_substrate(staged, threads, progress)),
+            staged,
+        )
     write_places(staged / folder.DOUBTFUL, [item.place for item in items if item.place], record.crs, items)
     return record, depth_part(record, waiting, evidence, grids / folder.DEPTH), revised.unmatched

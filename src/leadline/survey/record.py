@@ -11,14 +11,17 @@ from typing import Any, Self
 import numpy as np
 
 from leadline.formats.crs import WGS84, transformed
+from leadline.formats.grids.opening import open_grid
 from leadline.formats.source import InputFile
 from leadline.model.contacts import Contact
 from leadline.model.places import DoubtfulPlace, LineOffset
+from leadline.model.progress import Progress
 from leadline.survey.cleaning import CleanedSurvey
-from leadline.survey.folder import FORMAT, FORMAT_VERSION
+from leadline.survey.folder import DEPTH, FORMAT, FORMAT_VERSION, SUBSTRATE
 from leadline.survey.grid_output import GridSummary
 from leadline.survey.mosaic import MosaicSummary
 from leadline.survey.review.items import Item
+from leadline.survey.seabed_character import write_character
 from leadline.survey.sidescan_lines import LineSummary
 
 _UNREVIEWED = {"status": "open", "reviewer": None, "verified_by": None, "remark": None}
@@ -66,6 +69,17 @@ class Counts:
             f"{self.rejected - self.newly_rejected:,} earlier; {self.doubtful:,} doubtful in "
             f"{self.doubtful_places:,} place{'s' * (self.doubtful_places != 1)}"
         )
+
+
+@dataclass(frozen=True)
+class SeabedClass:
+    #: In substrate.tif.
+    code: int
+    name: str
+    #: As "#rrggbb".
+    colour: str
+    #: Of the nodes that have a depth.
+    share: float
 
 
 @dataclass(frozen=True)
@@ -121,6 +135,7 @@ class SurveyRecord:
     files: Sequence[str] = ()
     counts: Counts | None = None
     grid: GridSummary | None = None
+    substrate: Sequence[SeabedClass] = ()
     line_offsets: Sequence[LineOffset] = ()
     sidescan_lines: Sequence[LineSummary] = ()
     mosaic: MosaicSummary | None = None
@@ -138,7 +153,12 @@ class SurveyRecord:
     @classmethod
     def from_content(cls, content: dict[str, Any]) -> Self:
         values = {each.name: content[each.name] for each in fields(cls)}
-        lists = {"inputs": InputRecord, "line_offsets": LineOffset, "sidescan_lines": LineSummary}
+        lists = {
+            "inputs": InputRecord,
+            "substrate": SeabedClass,
+            "line_offsets": LineOffset,
+            "sidescan_lines": LineSummary,
+        }
         parts = {"counts": Counts, "grid": GridSummary, "contacts": ContactCounts, "review": ReviewCounts}
         values |= {name: [kind(**one) for one in values[name]] for name, kind in lists.items()}
         values |= {name: kind(**values[name]) for name, kind in parts.items() if values[name]}
@@ -163,6 +183,15 @@ def noting_warnings() -> Iterator[list[str]]:
         yield noted
     finally:
         log.removeFilter(note)
+
+
+def write_substrate(folder: Path, threads: int | None, progress: Progress) -> list[SeabedClass]:
+    """From the folder's depths alone: side-scan has its gain levelled line by line, so it says little."""
+    made = write_character(folder / SUBSTRATE, open_grid(folder / DEPTH), None, threads, progress)
+    return [
+        SeabedClass(code, name, f"#{bytes(colour).hex()}", made.shares[code])
+        for code, name, colour in made.classes
+    ]
 
 
 def write_record(path: Path, record: SurveyRecord) -> None:

@@ -24,8 +24,8 @@ _MEASURES = (
 )
 #: Metres. No layback moves an echo further; another line has taken the name.
 _FARTHEST_MOVE = 1000.0
-#: Pings and metres within which a candidate is worth comparing with a contact, besides their lengths.
-_PINGS, _METRES = 1500, 15.0
+#: Metres within which a candidate is worth comparing with a contact, besides their lengths.
+_METRES = 15.0
 #: The share of the water that a contact is taken to fill, at least and where that is unknown.
 _LEAST_DANGER, _UNKNOWN_DANGER = 0.1, 0.15
 
@@ -96,7 +96,7 @@ class Contacts:
                 states[match] = state
                 continue
             states.append(state)
-            for cost, number in rivals[subject]:
+            for cost, number in () if state.item.by_hand else rivals[subject]:
                 if cost < 2 and number not in taken and not states[number].item.faint:
                     note = f"Differs from the contact that is {state.item.status} here; judge it afresh"
                     states[number] = replace(states[number], item=replace(states[number].item, note=note))
@@ -126,12 +126,12 @@ class Contacts:
         note = None
         if status == "dismissed" and (lines := new_lines(before, found)):
             note = f"Seen on {', '.join(lines)} too since it was dismissed"
-        elif match is None and status != "added" and status != "dismissed":
-            note = "The detector no longer finds it" if status == "open" else None
+        elif status == "open" and match is None:
+            note = "The detector no longer finds it"
         item = self._item(f"s{subject}" if match is None else f"c{match}", now)
         changed = any(entry.action != "remark" for entry in entries)
         item = replace(item, status=status, note=note, faint=item.faint and not changed)
-        item = signed.completed(item, entries)
+        item = signed.completed(replace(item, by_hand=entries[0].action == "add"), entries)
         review = {name: getattr(item, name) for name in ("reviewer", "verified_by", "remark")}
         contact = replace(now.contact, label=label, status=status if status != "open" else None, **review)
         return ContactState(
@@ -156,29 +156,26 @@ class Contacts:
         return self._rivals[judged.id]
 
     def _restore(self, entry: Entry, name: str) -> Snapshot:
-        """Moved as far as the navigation of its line has moved since, in the survey's CRS."""
         if (entry.id, name) not in self._restored:
-            packed = entry.details[name]
-            snapshot = Snapshot.unpacked(packed)
-            contact, then, now = snapshot.contact, packed["landmark"], self._landmark(snapshot)
-            place = now
-            if contact.easting is not None:
-                place = moved(contact.easting, contact.northing, packed["crs"], self._crs)
-            if then and now and place and contact.easting is not None:
-                then = moved(*then, packed["crs"], self._crs)
-                if math.dist(then, now) < _FARTHEST_MOVE:
-                    place = place[0] + (now[0] - then[0]), place[1] + (now[1] - then[1])
-                elif math.dist(packed["landmark"], now) < _FARTHEST_MOVE:  # Its numbers got another CRS.
-                    place = (
-                        contact.easting + now[0] - packed["landmark"][0],
-                        contact.northing + now[1] - packed["landmark"][1],
-                    )
-                else:
-                    snapshot = Snapshot(replace(contact, views=()), ())
-            easting, northing = place if place and math.isfinite(sum(place)) else (None, None)
-            contact = replace(snapshot.contact, easting=easting, northing=northing)
-            self._restored[entry.id, name] = Snapshot(contact, snapshot.marks)
+            self._restored[entry.id, name] = self._placed(entry.details[name])
         return self._restored[entry.id, name]
+
+    def _placed(self, packed: dict[str, Any]) -> Snapshot:
+        """In the survey's CRS, and moved as far as the navigation of its line has moved since."""
+        snapshot = Snapshot.unpacked(packed)
+        contact, marks, now = snapshot.contact, snapshot.marks, self._landmark(snapshot)
+        logged = np.array([(contact.easting, contact.northing), packed["landmark"] or (None, None)], "f8")
+        converted = np.column_stack(moved(*logged.T, packed["crs"], self._crs))
+        place = converted[0] if contact.easting is not None else np.array(now or (None, None), "f8")
+        if now and np.isfinite(logged).all():
+            # As they were, too: another --crs may have given the same numbers a new meaning.
+            own, then = min(converted, logged, key=lambda pair: math.dist(pair[1], now))
+            if math.dist(then, now) < _FARTHEST_MOVE:
+                place = own + (now - then)
+            else:
+                contact, marks = replace(contact, views=()), ()
+        easting, northing = place.tolist() if np.isfinite(place).all() else (None, None)
+        return Snapshot(replace(contact, easting=easting, northing=northing), marks)
 
     def _landmark(self, snapshot: Snapshot) -> tuple[float, float] | None:
         """Where the navigation puts its first mark."""

@@ -20,7 +20,10 @@ from leadline.survey.review.waterfalls import Waterfalls
 #: Soundings in one decision.
 MOST_EDITED = 500_000
 _DONE = {"accept": "Accepted", "reject": "Rejected", "confirm": "Confirmed", "dismiss": "Dismissed"}
+#: Pixels along a side.
 _PICTURE = 192
+#: Metres by which a new outline may move a contact, besides its length.
+_FARTHEST = 25.0
 
 
 class Draft(NamedTuple):
@@ -47,7 +50,7 @@ def on_soundings(now: Decided, ids: Array, action: str, whole_group: bool) -> Dr
         unjudged if whole_group and unjudged.any() and action != "remark" else np.ones(len(records), bool)
     )
     # The grid honours what stands clear of the seabed, as anything that had been rejected may.
-    kept = np.where(found == Reason.NONE, Reason.ACCEPTED, Reason.ACCEPTED_OBJECT)
+    kept = np.where(np.isin(found, [Reason.NONE, Reason.ACCEPTED]), Reason.ACCEPTED, Reason.ACCEPTED_OBJECT)
     records["reason"] = np.where(current >= Reason.ACCEPTED, current, kept)
     if action == "designate":
         rejected = (current > Reason.NONE) & (current < Reason.OBJECT)
@@ -95,6 +98,10 @@ def verification(found: Found, item: Item, state: ContactState | None) -> Draft:
 
 def remeasurement(found: Found, state: ContactState, mark: Mark) -> Draft:
     measured = _drawn(found.waterfalls, mark, state.now.contact.label, np.zeros((0, 0), "u1"))
+    old, new = state.now.contact, measured.contact
+    apart = math.hypot(*np.diff(np.array([(one.easting, one.northing) for one in (old, new)], "f8").T)[:, 0])
+    if apart > _FARTHEST + (old.length or 0):
+        raise OptionError(f"the outline is {apart:,.0f} m from this contact; add it as a new one instead")
     details = on_contact(found, state, "remark").details | {"measured": found.contacts.packed(measured)}
     return Draft("remeasure", f"Remeasured {_named(state.now.contact)} as {_size(measured.contact)}", details)
 

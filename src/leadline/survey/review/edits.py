@@ -8,7 +8,7 @@ import numpy as np
 
 from leadline.formats.crs import transformed
 from leadline.formats.table_plan import nothing
-from leadline.model.reasons import Reason
+from leadline.model.reasons import Reason, stands_clear
 from leadline.model.soundings import Array, Soundings
 from leadline.survey.journal import Entry
 
@@ -107,9 +107,7 @@ class Edits:
         rows, latest = np.unique(rows[judged], return_index=True)
         reasons = self.records["reason"][edits[judged[latest]]]
         # What was plain seabed when it was accepted may since have been found to stand clear.
-        reasons[(reasons == Reason.ACCEPTED) & (soundings.reason[rows] >= Reason.OBJECT)] = (
-            Reason.ACCEPTED_OBJECT
-        )
+        reasons[(reasons == Reason.ACCEPTED) & stands_clear(soundings.reason[rows])] = Reason.ACCEPTED_OBJECT
         return rows, reasons
 
     def applied(self, soundings: Soundings, pairs: tuple[Array, Array] | None = None) -> Soundings:

@@ -14,7 +14,7 @@ LABELS = ("object", "mine_like", "wreck", "water_column", "rock", "debris", "fis
 
 
 class StaleError(LeadlineError):
-    """The survey was processed again since an item or a sounding was shown."""
+    """What a decision is about has changed since it was shown."""
 
 
 class Reviewer(NamedTuple):
@@ -50,6 +50,8 @@ class Item:
     probability: float
     #: A candidate that is too faint to be listed unless someone confirms it.
     faint: bool = False
+    #: Made by a reviewer, so that its probability is no model's.
+    by_hand: bool = False
     #: The senior who verified it as it now stands.
     verified_by: str | None = None
     #: Leadline's own, where a decision may no longer hold.

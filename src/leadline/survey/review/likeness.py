@@ -6,8 +6,8 @@ from leadline.model.contacts import Contact
 from leadline.survey.review.items import Extent
 from leadline.survey.review.snapshots import Snapshot
 
-#: Metres. Two lines' navigation may put one object this far apart, and one line's this far.
-_OTHER_LINE, _SAME_LINE = 5.0, 1.5
+#: Metres between two positions of one object, from two lines and from one. Past these, both are listed.
+_OTHER_LINE, _SAME_LINE = 2.5, 1.5
 #: Pings and metres by which two outlines of one echo may fail to touch.
 _PINGS, _METRES = 2.0, 0.3
 
@@ -31,9 +31,9 @@ def misfit(judged: Snapshot, candidate: Snapshot, dismissed: bool, least: float)
     ]
     offset, reach = min(echoes, default=math.inf), _OTHER_LINE + (old.length or 0) / 4
     if offset >= 1:
-        if apart >= reach:
+        if apart >= 2 * reach:
             return math.inf
-        if dismissed or any(one.line == other.line for one, other in pairs):
+        if dismissed or apart >= reach or any(one.line == other.line for one, other in pairs):
             return 1.5
     if _grown(old, new, 2.5, 1.5) or (not dismissed and _grown(new, old, 2.5, 1.5)):
         return 1.5
@@ -46,13 +46,10 @@ def misfit(judged: Snapshot, candidate: Snapshot, dismissed: bool, least: float)
 
 def new_lines(judged: Snapshot, candidate: Snapshot) -> list[str]:
     """Those that show the candidate, and did not show the contact under this name or another."""
-    return sorted(
-        {
-            mark.line
-            for mark in candidate.marks
-            if not any(old.line == mark.line or old.highlight == mark.highlight for old in judged.marks)
-        }
-    )
+    lines, known = ({mark.line for mark in one.marks} for one in (candidate, judged))
+    gone = [mark.highlight for mark in judged.marks if mark.line not in lines]
+    renamed = {mark.line for mark in candidate.marks for old in gone if _offset(old, mark.highlight) < 0.5}
+    return sorted(lines - known - renamed)
 
 
 def _offset(one: Extent, other: Extent) -> float:

@@ -81,6 +81,7 @@ class Places:
             # Nothing says how much it matters, so the senior should see it early.
             priority=1.0,
             probability=place.probability,
+            by_hand=True,
             place=place,
         )
 

@@ -14,7 +14,7 @@ from leadline.model.soundings import Array
 from leadline.survey.folder import check_not_part
 from leadline.survey.review import drafts
 from leadline.survey.review.drafts import Draft
-from leadline.survey.review.items import Decision, Extent, Reviewer
+from leadline.survey.review.items import Decision, Extent, Reviewer, StaleError
 from leadline.survey.review.queue import verdicts_of
 from leadline.survey.review.viewing import Viewing
 
@@ -26,11 +26,18 @@ class Review(Viewing):
     """Each decision is on disk when its method returns."""
 
     def decide(
-        self, item: str, action: str, by: Reviewer, remark: str = "", label: str | None = None
+        self,
+        item: str,
+        action: str,
+        by: Reviewer,
+        remark: str = "",
+        label: str | None = None,
+        seen: int | None = None,
     ) -> Decision:
         """A place takes "accept", "reject" or "designate", and a contact "confirm", "dismiss" or "relabel".
 
-        Both take "remark" and, from a senior, "verify".
+        Both take "remark" and, from a senior, "verify". `seen` is the last decision in the history that the
+        reviewer was shown, or 0; the item is refused if its history has changed since.
         """
         if action == "remark" and not remark.strip():
             raise OptionError("the remark is empty; write one")
@@ -39,6 +46,8 @@ class Review(Viewing):
 
         def draft() -> Draft:
             one, found = self._item(item), self._now.found
+            if seen is not None and seen != (one.history[-1].id if one.history else 0):
+                raise StaleError("someone has changed this item since it was shown; look at it again")
             state = self._contact(item) if one.contact else None
             if action == "verify":
                 return drafts.verification(found, one, state)
