@@ -12,6 +12,7 @@ __all__ = [
     "Waterfall",
     "benchmark_contacts",
     "benchmark_substrate",
+    "benchmark_upscale",
     "classify",
     "clean",
     "compare",
@@ -27,11 +28,14 @@ __all__ = [
     "terrain",
     "train_contacts",
     "train_substrate",
+    "train_upscale",
+    "upscale",
 ]
 
 if TYPE_CHECKING:
     from leadline.api.benchmark_contacts import benchmark_contacts
     from leadline.api.benchmark_substrate import benchmark_substrate
+    from leadline.api.benchmark_upscale import benchmark_upscale
     from leadline.api.classify import classify
     from leadline.api.clean import clean
     from leadline.api.compare import compare
@@ -47,6 +51,8 @@ if TYPE_CHECKING:
     from leadline.api.terrain import terrain
     from leadline.api.train_contacts import train_contacts
     from leadline.api.train_substrate import train_substrate
+    from leadline.api.train_upscale import train_upscale
+    from leadline.api.upscale import upscale
     from leadline.model.contacts import Contact
     from leadline.model.errors import LeadlineError
     from leadline.model.grid import Grid

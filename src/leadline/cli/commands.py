@@ -10,6 +10,7 @@ from leadline.cli.app import app
 from leadline.cli.display import display
 from leadline.cli.options import (
     Cell,
+    ContactModel,
     Crs,
     File,
     Frequency,
@@ -42,6 +43,7 @@ def process(
     frequency: Frequency = None,
     layback: Layback = None,
     heading: Heading = "logged",
+    model: ContactModel = None,
     threads: Threads = None,
 ) -> None:
     """Take a whole survey from raw files to a report."""
@@ -55,6 +57,7 @@ def process(
             frequency=frequency,
             layback=layback,
             heading=heading,
+            model=model,
             threads=threads,
             progress=progress,
         )
@@ -136,9 +139,14 @@ def detect(
         list[str],
         Argument(metavar="PATH", help="XTF, JSF, waterfall pictures, GeoTIFF mosaics, folders or wildcards."),
     ],
-    output: Annotated[str, Option("-o", "--output", metavar="OUT", help=".gpkg, .geojson, .csv or .kml.")],
+    output: Annotated[
+        str,
+        Option(
+            "-o", "--output", metavar="OUT", help=".gpkg, .geojson, .csv or .kml; or .yaml for a YOLO set."
+        ),
+    ],
     min_score: Annotated[float, Option(metavar="S", help="The least confidence listed, from 0 to 1.")] = 0.5,
-    model: Annotated[str | None, Option(metavar="FILE", help="Default: the model that ships.")] = None,
+    model: ContactModel = None,
     method: Annotated[
         str, Option(metavar="NAME", help="The detector; an unknown one lists them.")
     ] = "default",

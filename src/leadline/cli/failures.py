@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from leadline.cli import commands, contacts, review, substrate, terrain  # noqa: F401 (each adds its commands)
+from leadline.cli import commands, contacts, review, substrate, terrain, upscale, upscale_benchmark  # noqa: F401 (each adds its commands)
 from leadline.cli.app import app
 from leadline.model.errors import LeadlineError, OptionError
 

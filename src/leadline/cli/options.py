@@ -7,7 +7,7 @@ from typer import Argument, Option
 File = Annotated[
     str,
     Argument(
-        metavar="FILE", help="GSF, .all, .kmall, XYZ, CSV, LAS, LAZ, Parquet, XTF, JSF, PNG, JPEG or TIFF."
+        metavar="FILE", help="Soundings, side-scan, a picture or a grid, in any format that Leadline reads."
     ),
 ]
 Paths = Annotated[list[str], Argument(metavar="PATH", help="Files of soundings, folders or wildcards.")]
@@ -48,3 +48,6 @@ Heading = Annotated[
     str, Option(metavar="logged|course", help="Where the side-scan points; course distrusts its compass.")
 ]
 Minutes = Annotated[float, Option(metavar="M", help="The time budget for training.")]
+ContactModel = Annotated[
+    str | None, Option("--model", metavar="FILE", help="The contact model. Default: the one that ships.")
+]

@@ -1,8 +1,8 @@
-"""Says how to install what only training needs."""
+"""What every training checks first, with no import of PyTorch."""
 
 from importlib.util import find_spec
 
-from leadline.model.errors import LeadlineError
+from leadline.model.errors import LeadlineError, OptionError
 
 
 def require_training() -> None:
@@ -10,3 +10,9 @@ def require_training() -> None:
         raise LeadlineError(
             'training needs PyTorch and ONNX; install them with: pip install "leadline[train]"'
         )
+
+
+def checked_seconds(minutes: float) -> float:
+    if not 0 < minutes <= 100_000:
+        raise OptionError(f"--minutes is {minutes:g}; give a time above 0, such as 10")
+    return 60 * minutes

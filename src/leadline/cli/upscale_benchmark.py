@@ -1,0 +1,1 @@
+"""The command that scores ways of sharpening grids."""

@@ -1,0 +1,1 @@
+"""Finer grids from coarse ones."""
