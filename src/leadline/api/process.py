@@ -129,7 +129,7 @@ def process(
                     parts.append(part)
                 if search and sidescan.lines:
                     record.recipe.update(detection=search.method, min_score=search.min_score)
-                    record.recipe.update(model=model and str(Path(model).absolute()))
+                    record.recipe.update(model=str(Path(model).absolute()) if model else None)
                     record.recipe.update(frequency=frequency, layback=layback, heading=heading)
                     blend = Mosaic(scratch, None if soundings.sources else cell)
                     made = write_products(

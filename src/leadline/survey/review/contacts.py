@@ -62,7 +62,7 @@ class Contacts:
                 self._on_line[mark.line].append((*mark.highlight[:2], number))
         self._restored: dict[tuple[int, str], Snapshot] = {}
         self._rivals: dict[int, list[tuple[float, int]]] = {}
-        self._states: dict[object, ContactState] = {}
+        self._states: dict[tuple[int | None, ...], ContactState] = {}
 
     def packed(self, snapshot: Snapshot) -> dict[str, Any]:
         """For the journal, with what it takes to place it under other settings."""
@@ -165,7 +165,7 @@ class Contacts:
         snapshot = Snapshot.unpacked(packed)
         contact, marks, now = snapshot.contact, snapshot.marks, self._landmark(snapshot)
         logged = np.array([(contact.easting, contact.northing), packed["landmark"] or (None, None)], "f8")
-        converted = np.column_stack(moved(*logged.T, packed["crs"], self._crs))
+        converted = np.column_stack(moved(logged[:, 0], logged[:, 1], packed["crs"], self._crs))
         place = converted[0] if contact.easting is not None else np.array(now or (None, None), "f8")
         if now and np.isfinite(logged).all():
             # As they were, too: another --crs may have given the same numbers a new meaning.

@@ -67,11 +67,11 @@ class Item:
 
     @property
     def easting(self) -> float | None:
-        return (thing := self.contact or self.place) and thing.easting
+        return thing.easting if (thing := self.contact or self.place) else None
 
     @property
     def northing(self) -> float | None:
-        return (thing := self.contact or self.place) and thing.northing
+        return thing.northing if (thing := self.contact or self.place) else None
 
     @property
     def reviewer(self) -> str | None:

@@ -66,7 +66,8 @@ class Places:
         rejected = [one.action for one in entries if one.action != "remark"][-1] == "reject"
         top = int(records["depth"].argmin())
         place = DoubtfulPlace(
-            *places[:, top].tolist(),
+            easting=float(places[0, top]),
+            northing=float(places[1, top]),
             least_depth=float(records["depth"][top]),
             height=float(np.ptp(records["depth"])),
             radius=float(np.hypot(*(places.T - places[:, top]).T).max()),

@@ -1,6 +1,7 @@
 """The order in which places and contacts are put before a reviewer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 from leadline.contacts.ranking import Ranker, Ranking
@@ -19,6 +20,12 @@ def verdicts_of(states: Sequence[ContactState]) -> dict[int, bool]:
     return {one.candidate: one.item.status != "dismissed" for one in judged if one.candidate is not None}
 
 
+def question(ranking: Ranking, judged: int) -> int | None:
+    """The candidate to show out of its turn, if one is due after so many verdicts."""
+    is_due = judged % _TO_LEARN == _TO_LEARN - 1 and len(ranking.least_sure)
+    return int(ranking.least_sure[0]) if is_due else None
+
+
 class Queue:
     def __init__(
         self, places: Sequence[Item], contacts: Sequence[ContactState], ranker: Ranker | None
@@ -31,8 +38,8 @@ class Queue:
             (item for item in self.items.values() if item.status == "open"),
             key=lambda item: (not item.note, -item.priority),
         )
-        if self.ranking and len(verdicts) % _TO_LEARN == _TO_LEARN - 1 and len(self.ranking.least_sure):
-            asked = learned[self.ranking.least_sure[0]]
+        if self.ranking and (number := question(self.ranking, len(verdicts))) is not None:
+            asked = learned[number]
             first = next(place for place, item in enumerate(self._open) if item.contact)
             self._open.insert(first, self._open.pop(self._open.index(asked)))
 
@@ -48,5 +55,4 @@ def _learned(state: ContactState, ranking: Ranking | None) -> Item:
     if not ranking or state.candidate is None or state.item.status != "open":
         return state.item
     probability = float(ranking.probability[state.candidate])
-    changes = {"probability": probability, "priority": probability * danger_of(state.now)}
-    return Item(**vars(state.item) | changes)
+    return replace(state.item, probability=probability, priority=probability * danger_of(state.now))

@@ -145,7 +145,7 @@ def thinned(soundings: Soundings, member: Array, box: Box, most: int) -> Array:
     # Steps of the golden ratio cannot fall into step with the beams.
     lot = np.arange(len(soundings)) * 0.6180339887 % 1
     judged = soundings.reason > 0
-    lot -= judged & (lot < most / 3 / max(np.count_nonzero(judged), 1))
+    lot -= judged & (lot < most / 3 / max(int(judged.sum()), 1))
     shoal = np.flatnonzero(soundings.depth == least[cells])
     lot[shoal[np.unique(cells[shoal], return_index=True)[1]]] -= 4
     lot -= 2 * member
@@ -155,7 +155,9 @@ def thinned(soundings: Soundings, member: Array, box: Box, most: int) -> Array:
 def track_points(points: Array) -> Array:
     """Enough of the known ones to draw a line by."""
     points = points[np.isfinite(points).all(axis=1)]
-    return points[np.linspace(0, len(points) - 1, min(len(points), _TRACK_POINTS)).astype(int)].round(2)
+    return points.take(np.linspace(0, len(points) - 1, min(len(points), _TRACK_POINTS)).astype(int), 0).round(
+        2
+    )
 
 
 def _damaged(path: Path) -> InputError:

@@ -77,8 +77,8 @@ class Viewing:
                 revision=now.revision,
                 pending=abs(now.revision - applied),
                 verified=sum(bool(item.verified_by) for item in queue.items.values()),
-                unseen=queue.ranking and queue.ranking.remaining,
-                unseen_range=queue.ranking and queue.ranking.remaining_range,
+                unseen=queue.ranking.remaining if queue.ranking else None,
+                unseen_range=queue.ranking.remaining_range if queue.ranking else None,
                 **{kind: kinds[kind] for kind in ("open", "faint", "decided")},
             )
 

@@ -1,6 +1,7 @@
 """Any part of any side-scan line as a picture, and where it lies on the map."""
 
 import math
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -87,7 +88,7 @@ class Waterfalls:
         pings = min(math.ceil(reach / spacing), MOST_PINGS // 2)
         extent = Extent(round(ping) - pings, round(ping) + pings, across - reach, across + reach)
         shown = self.picture(mark.line, extent, _VIEW_COLUMNS)
-        return Picture(**vars(shown) | {"highlight": mark.highlight, "shadow": mark.shadow})
+        return replace(shown, highlight=mark.highlight, shadow=mark.shadow)
 
     def to_map(self, line: str, ping: float, across: float, height: float = 0) -> tuple[float, float] | None:
         """Of an echo from this height above a level seabed; None with no navigation."""
@@ -192,9 +193,9 @@ def _leg(hypotenuse: float, other: float) -> float:
 
 def _resampled(grey: Array, edges: Array) -> Array:
     """`edges` are in columns from nadir. A pixel is the mean of a few samples, so that none is skipped."""
-    taps = math.ceil(edges[1] - edges[0] - 0.01)
+    taps = min(max(math.ceil(edges[1] - edges[0] - 0.01), 1), 64)
     total = np.zeros((len(grey), len(edges) - 1), "u4")
-    for tap in range(taps := min(max(taps, 1), 64)):
+    for tap in range(taps):
         columns = np.floor(edges[:-1] + np.diff(edges) * (tap + 0.5) / taps).astype(int) + grey.shape[1] // 2
         total += grey.take(columns, axis=1, mode="clip") * ((columns >= 0) & (columns < grey.shape[1]))
     return total // taps
