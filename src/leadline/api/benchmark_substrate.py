@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from leadline.evaluation.substrate_benchmark import Benchmark
+from leadline.evaluation.substrate_course import Course, checked_layers
 from leadline.evaluation.substrate_scores import score_table
-from leadline.evaluation.substrate_training import Course, checked_layers, checked_seconds
 from leadline.evaluation.substrate_trial import KEPT
 from leadline.formats.outputs import check_output
-from leadline.learning.extras import require_training
+from leadline.learning.extras import checked_seconds, require_training
 from leadline.learning.splits import FOLDS
 from leadline.model.errors import OptionError
 from leadline.model.progress import Progress, silent
@@ -68,10 +68,10 @@ def benchmark_substrate(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> SubstrateBenchmark:
-    """Train on one part of the labels and score on another, beside the majority class, depth alone and the forest.
+    """Train on one part of the labels and score on another, beside simple baselines and the forest.
 
     The parts are those of a `split`, or else blocks, of which a fifth are held out in each of the `folds`.
-    A `model` is scored as it is, on the split's test part or on all the labels. `minutes` are for all training.
+    A `model` is scored as it is, on the split's test part or on all the labels. `minutes` are in all.
     """
     seconds, outputs = checked_seconds(minutes), benchmark_outputs(output)
     if not 1 <= folds <= FOLDS or (folds > 1 and (split or model)):

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from leadline.evaluation.substrate_course import Course, checked_layers
 from leadline.evaluation.substrate_scores import score_table
-from leadline.evaluation.substrate_training import Course, Trainer, checked_layers, checked_seconds
+from leadline.evaluation.substrate_training import Trainer
 from leadline.formats.outputs import check_output, whole_or_nothing
-from leadline.learning.extras import require_training
+from leadline.learning.extras import checked_seconds, require_training
+from leadline.learning.splits import FOLDS
 from leadline.model.errors import OptionError, OutputError
 from leadline.model.progress import Progress, silent
 from leadline.substrate.model import SubstrateModel, load_model, model_path, save_model
@@ -29,18 +31,17 @@ class TrainedSubstrate:
 
     def __str__(self) -> str:
         card, split = self.card, self.card["split"]
-        caveat = ""
-        if split["buffer_metres"] < 0.9 * split["correlation_metres"]:
-            caveat = f" The classes are correlated over {split['correlation_metres']:,.0f} m, so distant ground may score lower."
-        return "\n".join(
-            [
-                f"Wrote {self.output}: {len(card['classes'])} classes from {card['labelled_cells']:,} labelled cells; "
-                f"kept the {card['kept']}",
-                f"Scores on held-out blocks of {split['block_metres']:,.0f} m, "
-                f"{split['buffer_metres']:,.0f} m from the training labels.{caveat}",
-                score_table("", card["scores"], ("dice", "accuracy", "kappa", "brier")),
-            ]
-        )
+        block, buffer, reach = (split[f"{name}_metres"] for name in ("block", "buffer", "correlation"))
+        lines = [
+            f"Wrote {self.output}: {len(card['classes'])} classes from {card['labelled_cells']:,} labelled "
+            f"cells; kept the {card['kept']}",
+            f"Scores on held-out blocks of {block:,.0f} m, {buffer:,.0f} m or more from the training labels "
+            f"({split['folds']} of {FOLDS} folds):",
+            score_table("", card["scores"], ("dice", "accuracy", "kappa", "brier")),
+        ]
+        if buffer < 0.9 * reach:
+            lines.append(f"The classes are correlated over {reach:,.0f} m: distant ground may score lower")
+        return "\n".join(lines)
 
 
 def train_substrate(

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from leadline.evaluation.substrate_course import Course
 from leadline.evaluation.substrate_scores import Scores
-from leadline.evaluation.substrate_training import Course, Trainer
+from leadline.evaluation.substrate_training import Trainer
 from leadline.evaluation.substrate_trial import KEPT, STEPS, Tally, Trial, place_among
 from leadline.formats.map_labels import NONE
 from leadline.formats.raster_tiff import MapClass

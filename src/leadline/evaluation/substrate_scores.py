@@ -23,7 +23,7 @@ class Scores(NamedTuple):
     matrix: Array
 
     def summary(self) -> dict[str, float | None]:
-        """Dice is the mean over the classes that the reference has. None stands for a score it cannot give."""
+        """Dice is the mean over the classes that the reference has. An undefined score is None."""
         present = self.matrix.sum(1) > 0
         scores = (
             metrics.dice(self.matrix)[present].mean(),

@@ -1,134 +1,87 @@
-"""Trains the U-Net and the forest on one spatial split, keeps the best mix, and finishes on all the labels."""
+"""Trains the U-Net and the forest on the same spatial folds, and finishes the best mix on all the labels."""
 
-import logging
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from leadline.evaluation.substrate_scores import Scores
+from leadline.evaluation.substrate_course import Course
+from leadline.evaluation.substrate_validation import MIXES, Validation
 from leadline.learning.forest import Forest, grow_forest
-from leadline.learning.metrics import confusion_matrix
 from leadline.learning.splits import Split, spatial_folds
-from leadline.model.errors import OptionError
-from leadline.model.progress import Progress, silent
 from leadline.model.soundings import Array
 from leadline.substrate.familiar import centre_and_spread, familiar_ground
 from leadline.substrate.features import Recipe
 from leadline.substrate.inputs import Scaling
 from leadline.substrate.model import Network, SubstrateModel
 from leadline.substrate.patches import BATCH, PATCH, UNLABELLED, Lesson, Patches
-from leadline.survey.substrate_ground import Ground
-from leadline.survey.substrate_lessons import Labelled, Samples
+from leadline.survey.substrate_lessons import Labelled
 from leadline.survey.workers import thread_count
 
-#: The network's shares of the probabilities that are tried, by name.
-_MIXES = {"forest": 0.0, "blend, 1/4 network": 0.25, "blend": 0.5, "blend, 3/4 network": 0.75, "network": 1.0}
-#: A blend runs several times slower than the network alone, so its error must be lower by this share.
-_WORTH_BLENDING = 0.02
-#: Of the time and the steps, the part spent before validation.
+#: Of a network's time and steps, the part spent before validation.
 _FIRST_PART = 0.65
 #: Times that a cell of the finest grain is seen. Coarser labels say less, and are sooner learned by heart.
-_EPOCHS, _LEAST_STEPS = 240, 400
+_EPOCHS, _LEAST_STEPS = 320, 400
 _RATE = 6e-3
-_FEW = 200
-
-
-class Course(NamedTuple):
-    """What to train, and for how long."""
-
-    layers: tuple[str, ...]
-    seconds: float
-    #: A model to fine-tune.
-    start: SubstrateModel | None = None
-    threads: int | None = None
-    checkpoint: Callable[[SubstrateModel], None] = lambda model: None
-    progress: Progress = silent
-
-
-def checked_seconds(minutes: float) -> float:
-    if not 0 < minutes <= 100_000:
-        raise OptionError(f"--minutes is {minutes:g}; give a time above 0, such as 10")
-    return 60 * minutes
-
-
-def checked_layers(asked: Sequence[str] | None, ground: Ground) -> tuple[str, ...]:
-    """By default all that the ground can give but hillshade, which adds nothing to depth."""
-    names = {
-        name
-        for text in ([asked] if isinstance(asked, str) else asked or ())
-        for name in text.lower().replace(",", " ").split()
-    }
-    for name in sorted(names - set(ground.layers)):
-        remedy = (
-            "give it with --backscatter"
-            if name == "backscatter"
-            else f"choose from {', '.join(ground.layers)}"
-        )
-        raise OptionError(f"--layers names {name}, which is not among the inputs; {remedy}")
-    if names and ground.mosaics and "backscatter" not in names:
-        raise OptionError(
-            "--layers leaves out the backscatter that was given; add it, or leave out --backscatter"
-        )
-    return tuple(layer for layer in ground.layers if (layer in names if names else layer != "hillshade"))
+#: Networks that learn from few labels differ by chance, so those of several folds are averaged.
+_MOST_NETWORKS = 3
+_TREES = 64
 
 
 class Trainer:
     def __init__(self, labelled: Labelled, course: Course) -> None:
-        self._end = time.monotonic() + course.seconds
+        began = time.monotonic()
         self._labelled, self._course, self._classes = labelled, course, len(labelled.classes)
         self._recipe = course.start.recipe if course.start else Recipe(course.layers, labelled.grain)
-        began = time.monotonic()
         self._values, self._features, measures = self._measured()
-        self._pass_seconds = time.monotonic() - began
+        # Validation takes about as long as that did.
+        self._end = 2 * began + course.seconds - time.monotonic()
         scaling = Scaling(*centre_and_spread(np.hstack([measures, self._features])))
         self._scaling = course.start.scaling if course.start else scaling
-        self._lessons = self._prepared()
-        self._steps = 0
+        self._lessons, self._all = self._prepared(), np.ones(len(measures), bool)
+        seen = _EPOCHS * labelled.counts.sum() / self._recipe.grain
+        self._most_steps = course.steps or max(_LEAST_STEPS, int(seen / (BATCH * PATCH**2)))
+        #: Of each spell of training so far.
+        self._steps: list[int] = []
+        self._checkpoint: Callable[[Network], None] = lambda network: None
 
     def model(self, card: Mapping[str, Any]) -> SubstrateModel:
         """Its scores are those of the validation blocks, before they too were learned from."""
-        samples = self._labelled.samples
-        split = spatial_folds(samples.places, samples.truth)[0]
-        training, held = split.training(samples.places), split.held(samples.places) & samples.fair
-        if not (training.any() and held.any()):
-            training = held = np.ones(len(training), bool)
-        began = time.monotonic()
-        finished = self._without_network(np.ones(len(training), bool), card)
-        draft = self._without_network(training, card)
-        # Validation is yet to come.
-        self._end -= 0.1 * (time.monotonic() - began) + 2 * self._pass_seconds
-
-        def checkpoint(network: Network) -> None:
-            self._course.checkpoint(finished(network))
-
-        lessons = self._kept_apart(split)
-        network = self._taught(lessons, training, self._first_weights(), _FIRST_PART, checkpoint)
-        scores, share = self._validated(draft(network), samples.where(held), self._values[held])
-        if share:
-            network = self._taught(self._lessons, training | True, network.weights, 1.0, checkpoint)
-        facts = {
-            "labelled_cells": int(self._labelled.counts.sum()),
-            "split": {
-                "block_metres": round(split.side, 1),
-                "buffer_metres": round(split.buffer, 1),
-                "correlation_metres": round(split.correlation_range, 1),
-                "training_share": round(float(training.mean()), 3),
-                "validation_samples": int(held.sum()),
-            },
-            "scores": scores,
-            "kept": next(name for name, each in _MIXES.items() if each == share),
-            "steps": self._steps,
-        }
-        return replace(finished(network), share=share, card={**card, **facts})
+        finished = self._without_network(self._all, card, _TREES)
+        self._checkpoint = lambda network: self._course.checkpoint(finished(network))
+        validation = Validation(self._labelled, self._values, self._course)
+        networks = self._validated(validation)[:_MOST_NETWORKS]
+        facts = validation.facts()
+        if share := MIXES[facts["kept"]]:
+            steps = min(self._steps[0], round((1 - _FIRST_PART) * self._most_steps))
+            networks = [
+                self._taught(self._lessons, self._all, network.weights, steps, 1 / (len(networks) - done))
+                for done, network in enumerate(networks)
+            ]
+        facts |= {"labelled_cells": int(self._labelled.counts.sum()), "steps": self._steps}
+        return replace(finished(*networks[: None if share else 1]), share=share, card={**card, **facts})
 
     def network_alone(self) -> SubstrateModel:
         """On all the labels, with no validation: for comparing inputs."""
-        everything = np.ones(len(self._values), bool)
-        finished = self._without_network(everything, {}, trees=1)
-        return replace(finished(self._taught(self._lessons, everything, {}, 1.0, lambda _: None)), share=1.0)
+        finished = self._without_network(self._all, {}, trees=1)
+        return replace(finished(self._taught(self._lessons, self._all, {}, self._most_steps, 1.0)), share=1.0)
+
+    def _validated(self, validation: Validation) -> list[Network]:
+        """The network of each fold that there is time for."""
+        samples, networks = self._labelled.samples, []
+        for split in spatial_folds(samples.places, samples.truth)[: self._course.folds]:
+            began, training = time.monotonic(), split.training(samples.places)
+            draft = self._without_network(training, {}, _TREES // 2)
+            lessons, steps = self._kept_apart(split), round(_FIRST_PART * self._most_steps)
+            networks.append(self._taught(lessons, training, self._first_weights(), steps, _FIRST_PART))
+            validation.add(draft(networks[-1]), split)
+            # Another fold, and then the finishing of the networks, each at about half the cost of a fold.
+            needed = (time.monotonic() - began) * (1 + 0.6 * min(len(networks) + 1, _MOST_NETWORKS))
+            if time.monotonic() + needed > self._end:
+                break
+        return networks
 
     def _measured(self) -> tuple[Array, Array, Array]:
         """At the samples: the grid's value, the forest's features and the network's measures."""
@@ -162,9 +115,9 @@ class Trainer:
         return lessons
 
     def _without_network(
-        self, wanted: Array, card: Mapping[str, Any], trees: int = 64
-    ) -> Callable[[Network], SubstrateModel]:
-        """Learns all but the network from these samples, and gives what makes a model of that and a network."""
+        self, wanted: Array, card: Mapping[str, Any], trees: int
+    ) -> Callable[..., SubstrateModel]:
+        """Learns all but the networks from these samples, and gives a function that adds them."""
         self._course.progress("Growing the forest", 0)
         features, samples = self._features[wanted], self._labelled.samples.where(wanted)
         ground = self._labelled.ground
@@ -175,8 +128,8 @@ class Trainer:
         majority = int(np.bincount(samples.truth, samples.fair).argmax())
         cells, classes = (ground.cell, ground.cell), self._labelled.classes
         head = self._recipe, ground.holds, cells, classes, self._scaling
-        return lambda network: SubstrateModel(
-            *head, network, forest, 0.5, familiar, depth_alone, majority, card
+        return lambda *networks: SubstrateModel(
+            *head, networks, forest, 0.5, familiar, depth_alone, majority, card
         )
 
     def _forest(self, features: Array, truth: Array, trees: int, leaf: int) -> Forest:
@@ -187,66 +140,27 @@ class Trainer:
         if start is None:
             return {}
         same = [each[:2] for each in start.classes] == [each[:2] for each in self._labelled.classes]
-        return {name: values for name, values in start.network.weights.items() if same or "head" not in name}
+        return {
+            name: values for name, values in start.networks[0].weights.items() if same or "head" not in name
+        }
 
     def _taught(
-        self,
-        lessons: list[Lesson],
-        wanted: Array,
-        weights: Mapping[str, Array],
-        until: float,
-        checkpoint: Callable[[Network], None],
+        self, lessons: list[Lesson], wanted: Array, weights: Mapping[str, Array], steps: int, share: float
     ) -> Network:
-        """Trains until a share of the time that is left, and of all the steps, is used."""
+        """Trains for so many steps, or for a share of the time that is left."""
         from leadline.substrate.teaching import teach
 
-        seen = _EPOCHS * self._labelled.counts.sum() / self._recipe.grain**0.5
-        most = round(until * max(_LEAST_STEPS, seen / (BATCH * PATCH**2))) - self._steps
-        if self._steps:
-            most = min(most, self._steps)
-        network, steps = teach(
+        network, taken = teach(
             self._recipe,
             self._classes,
             weights,
-            Patches(lessons, self._labelled.samples.cells[wanted], seed=self._steps),
-            max(until * (self._end - time.monotonic()), 0.1 * self._course.seconds),
-            most,
+            Patches(lessons, self._labelled.samples.cells[wanted], seed=len(self._steps)),
+            share * max(self._end - time.monotonic(), 0.15 * self._course.seconds),
+            steps,
             _RATE / 2 if weights else _RATE,
-            checkpoint,
+            self._checkpoint,
             self._course.progress,
+            seed=len(self._steps),
         )
-        self._steps += steps
+        self._steps.append(taken)
         return network
-
-    def _validated(self, draft: SubstrateModel, held: Samples, values: Array) -> tuple[dict[str, Any], float]:
-        """Scores by method, and the network's share whose probabilities are nearest the truth."""
-        if len(held.truth) < _FEW:
-            logging.getLogger("leadline").warning(
-                "only %d labelled cells could be held out, so the scores are rough; label more",
-                len(held.truth),
-            )
-        pieces, parts = np.unique(held.cells[:, 0]), []
-        for index, view in zip(
-            pieces, self._labelled.views(self._recipe, pieces, self._course.threads), strict=True
-        ):
-            self._course.progress("Validating", len(parts) / len(pieces))
-            _, rows, columns = held.cells[held.cells[:, 0] == index].T
-            parts.append([method(view)[:, rows, columns].T for method in (draft.by_network, draft.by_forest)])
-        network, forest = map(np.concatenate, zip(*parts, strict=True))
-        certain = np.eye(self._classes)
-        stated = {
-            "majority class": certain[np.full(len(values), draft.majority)],
-            f"{draft.holds} alone": draft.depth_alone.probabilities(values),
-            **{name: share * network + (1 - share) * forest for name, share in _MIXES.items()},
-        }
-        scores = {
-            name: {
-                **Scores(confusion_matrix(held.truth, each.argmax(1), self._classes)).summary(),
-                "brier": float(((each - certain[held.truth]) ** 2).sum(1).mean()),
-            }
-            for name, each in stated.items()
-        }
-        best = min(
-            _MIXES, key=lambda name: scores[name]["brier"] * (1 - _WORTH_BLENDING * (name == "network"))
-        )
-        return scores, _MIXES[best]

@@ -74,8 +74,8 @@ class Trial:
         self._tested = [block for block, any_labels in zip(blocks, found, strict=True) if any_labels]
         if not self._tested:
             raise InputError(
-                f"{labels}: no label to test on lies on {ground}; check that both have the right CRS and cover "
-                "the same place, and that the split's test part holds some"
+                f"{labels}: no label to test on lies on {ground}; check that both have the right CRS and "
+                "cover the same place, and that the split's test part holds some"
             )
 
     def run(self, model: SubstrateModel, classes: Sequence[MapClass], alone: bool = False) -> Tally:

@@ -40,6 +40,7 @@ class LabelFile(NamedTuple):
     labels: list[Label]
     #: For a part of the grid, each cell's place in `labels`, or `NONE`.
     read: Callable[[Window], Array]
+    raster: GridSource | None = None
 
 
 def open_labels(given: GridLike, window: Window, crs: str | None, field: str | None) -> LabelFile:
@@ -65,7 +66,7 @@ def _from_raster(source: GridSource, crs: str | None) -> LabelFile:
     source.close()
     if odd := [code for code in found if not 0 <= code <= HIGHEST_CODE]:
         raise InputError(
-            f"{source.path}: has the code {odd[0]:.0f}; mark it as no-data, or use codes from 0 to {HIGHEST_CODE}"
+            f"{source.path}: has the code {odd[0]:.0f}; mark it as no-data, or use 0 to {HIGHEST_CODE}"
         )
     codes = sorted(map(int, found))
     places = np.full(HIGHEST_CODE + 2, NONE, "i4")
@@ -76,9 +77,8 @@ def _from_raster(source: GridSource, crs: str | None) -> LabelFile:
             places[np.nan_to_num(source.read_onto(part, crs, nearest=True), nan=-1).astype("i4")]
         )
 
-    return LabelFile(
-        source.path, [Label(code, source.metadata.get(f"CLASS_{code}", "")) for code in codes], read
-    )
+    labels = [Label(code, source.metadata.get(f"CLASS_{code}", "")) for code in codes]
+    return LabelFile(source.path, labels, read, source)
 
 
 def _from_shapes(path: Path, window: Window, crs: str | None, field: str | None) -> LabelFile:

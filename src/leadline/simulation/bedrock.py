@@ -11,7 +11,7 @@ from leadline.simulation.chance import Random, between, happens
 from leadline.simulation.seabed import field
 
 #: Cells a side.
-SIDE = 384
+SIDE = 320
 #: What a cell is, by code from 1.
 GROUNDS = "bedrock", "mud or flat sand", "sand waves", "boulder field"
 BEDROCK, SMOOTH, SAND_WAVES, BOULDERS = 1, 2, 3, 4
@@ -28,7 +28,7 @@ class RockyGround(NamedTuple):
 
 
 def rocky_ground(random: Random, cell: float) -> RockyGround:
-    """Rock is exposed where it stands above the sediment. How deep a scene lies says nothing of what it holds."""
+    """Rock is exposed where it stands above the sediment. A scene's depth says nothing of it."""
     sediment, banks, truth = _sediments(random)
     rock = _rock(random)
     exposed = ndimage.gaussian_filter((rock > 0).astype("f4"), 1.0) > 0.5
@@ -125,7 +125,7 @@ def _sediments(random: Random) -> tuple[Array, Array, Array]:
 
 
 def _sand_waves(random: Random) -> Array:
-    waves = seabed.sand_waves(random, longest=60)[:SIDE, :SIDE] * between(random, 0.2, 1)
+    waves = seabed.sand_waves(random, 60, SIDE) * between(random, 0.2, 1)
     return np.asarray(waves - waves.mean())
 
 
@@ -164,7 +164,8 @@ def _surveyed(random: Random, heights: Array) -> Array:
     rows, columns = np.ogrid[:SIDE, :SIDE]
     turn, noise = random.uniform(0, np.pi), between(random, 0.002, 0.03)
     along, across = rows * np.cos(turn) + columns * np.sin(turn), rows * np.sin(turn) - columns * np.cos(turn)
-    line, outward = np.divmod((across + 2 * SIDE) / between(random, 12, 120), 1)
+    spacing = between(random, 12, 120)
+    line, outward = np.divmod((across + 2 * SIDE) / spacing, 1)
     line, outward = line.astype(int), 2 * outward - 1
     speckle = ndimage.gaussian_filter(
         random.standard_normal(heights.shape, np.float32), random.uniform(0, 0.8)
@@ -174,6 +175,15 @@ def _surveyed(random: Random, heights: Array) -> Array:
         tide, refraction, phase = random.normal(0, 1, (3, line.max() + 1))[:, line]
         roll = np.sin(along / between(random, 0.7, 4) + 9 * phase) * outward * random.uniform(0, 1)
         heights += noise * between(random, 0.5, 3) * (tide + refraction * outward**2 + roll)
+    if happens(random, 0.35):
+        # Some lines have a rough seam at the nadir.
+        seam = np.exp(-((outward * spacing / between(random, 2, 8)) ** 2))
+        heights += (
+            between(random, 0.02, 0.15)
+            * seam
+            * random.uniform(0, 1.5, line.max() + 1)[line] ** 2
+            * (speckle / speckle.std() + random.normal(0, 0.5))
+        )
     if happens(random, 0.35):
         heights[_above(_patchy(random, 200), between(random, 0.01, 0.2)) > 0] = np.nan
     if happens(random, 0.2):

@@ -54,8 +54,8 @@ def _turned(random: Random, east: Array, north: Array) -> tuple[Array, Array]:
     return (east * cos + north * sin).astype("f4"), (north * cos - east * sin).astype("f4")
 
 
-def _axes(random: Random) -> tuple[Array, Array]:
-    cells = np.arange(SIDE) - SIDE / 4
+def _axes(random: Random, side: int = SIDE) -> tuple[Array, Array]:
+    cells = np.arange(side) - side / 4
     return _turned(random, cells[None, :], cells[:, None])
 
 
@@ -66,12 +66,14 @@ def mud(random: Random) -> Array:
     return field(random, between(random, 60, 400), random.uniform(2.0, 3.0)) * between(random, 0.05, 2.0)
 
 
-def sand_waves(random: Random, longest: float = 200) -> Array:
+def sand_waves(random: Random, longest: float = 200, side: int = SIDE) -> Array:
     wavelength = between(random, 6, longest)
-    phase = _axes(random)[0] / wavelength + random.uniform(0.05, 0.5) * field(random, wavelength * 8, 3.5)
+    phase = _axes(random, side)[0] / wavelength + random.uniform(0.05, 0.5) * field(
+        random, wavelength * 8, 3.5, side=side
+    )
     lee = random.uniform(0.15, 0.5)
     profile = np.minimum(phase % 1 / lee, (1 - phase % 1) / (1 - lee)) ** random.uniform(1, 2)
-    patchiness = np.clip(1 + 0.5 * field(random, 400, 3.5), 0, 2)
+    patchiness = np.clip(1 + 0.5 * field(random, 400, 3.5, side=side), 0, 2)
     return np.asarray(profile * patchiness * wavelength * between(random, 0.015, 0.13))
 
 

@@ -1,4 +1,4 @@
-"""What the network and the forest are shown: measures of each cell, and their means over ever wider ground."""
+"""What models are shown: measures of each cell, and their means over ever wider ground."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -97,7 +97,7 @@ class View(NamedTuple):
 def view_of(recipe: Recipe, rasters: Mapping[str, Array], spacing: Array, inner: tuple[slice, slice]) -> View:
     """`rasters` hold "depth" or "slope", and maybe "backscatter", with the halo and `MARGIN` round `inner`.
 
-    `inner` is counted from inside the margin, and `spacing` is the metres across and down of each row's cells.
+    `inner` is counted from inside the margin, and `spacing` is each row's metres across and down.
     """
     ground = next(iter(rasters.values()))[MARGIN:-MARGIN, MARGIN:-MARGIN]
     count, block, (rows, columns) = len(recipe.measures), recipe.block, inner

@@ -46,7 +46,8 @@ class SubstrateModel:
     cells: tuple[float, float]
     classes: tuple[MapClass, ...]
     scaling: Scaling
-    network: Network
+    #: Their probabilities are averaged. A file keeps the weights of the first only.
+    networks: tuple[Network, ...]
     forest: Forest
     #: The network's share of the probabilities; the forest has the rest.
     share: float
@@ -63,7 +64,11 @@ class SubstrateModel:
         return self.share * self.by_network(view) + (1 - self.share) * self.by_forest(view)
 
     def by_network(self, view: View) -> Array:
-        return self.network.probabilities(*self.scaling.for_network(view))
+        inputs = self.scaling.for_network(view)
+        total = self.networks[0].probabilities(*inputs)
+        for count, network in enumerate(self.networks[1:], 2):
+            total += (network.probabilities(*inputs) - total) / count
+        return total
 
     def by_forest(self, view: View) -> Array:
         """Judged grain by grain, then smoothed, since a forest knows nothing of its neighbours' verdicts."""
@@ -85,8 +90,8 @@ def save_model(path: Path, model: SubstrateModel) -> None:
         **{name: getattr(model, name) for name in ("holds", "cells", "classes", "share", "majority", "card")},
     }
     arrays = {
-        "network": np.frombuffer(model.network.onnx, "u1"),
-        **{f"weights.{name}": values for name, values in model.network.weights.items()},
+        **{f"network{at}": np.frombuffer(each.onnx, "u1") for at, each in enumerate(model.networks)},
+        **{f"weights.{name}": values for name, values in model.networks[0].weights.items()},
         **{f"scaling.{name}": values for name, values in model.scaling._asdict().items()},
         **{f"familiar.{name}": values for name, values in model.familiar._asdict().items()},
         **model.forest.arrays("forest."),
@@ -108,6 +113,7 @@ def load_model(path: Path) -> SubstrateModel:
         )
         scaled, described = recipe.network_measures + recipe.feature_count, len(recipe.unsigned)
         weights = {name.partition(".")[2]: arrays[name] for name in arrays if name.startswith("weights.")}
+        graphs = [name for name in arrays if name.startswith("network")]
         low, high = map(float, about["cells"])
         model = SubstrateModel(
             recipe,
@@ -115,7 +121,7 @@ def load_model(path: Path) -> SubstrateModel:
             (low, high),
             classes,
             Scaling(*(arrays[f"scaling.{name}"].astype("f4").reshape(scaled) for name in Scaling._fields)),
-            Network(arrays["network"].tobytes(), weights),
+            tuple(Network(arrays[name].tobytes(), weights) for name in sorted({"network0", *graphs})),
             stored_forest(arrays, "forest.", recipe.feature_count, len(classes)),
             float(about["share"]),
             Familiar(

@@ -13,16 +13,15 @@ from leadline.model.soundings import Array
 from leadline.substrate.features import Recipe
 from leadline.substrate.inputs import CONTEXT_BLOCK
 from leadline.substrate.model import Network
-from leadline.substrate.patches import UNLABELLED, Patches
+from leadline.substrate.patches import Patches
 from leadline.substrate.unet import UNet
 
 #: Standard deviations by which a patch's levels and context are shifted, so that no site is learned by heart.
-_LEVEL_SHIFT, _CONTEXT_SHIFT = 0.1, 0.3
+_LEVEL_SHIFT, _CONTEXT_SHIFT = 0.15, 0.8
 
 
 def new_unet(recipe: Recipe, classes: int, weights: Mapping[str, Array]) -> Any:
     """Parts that `weights` lacks start at random."""
-    torch.manual_seed(0)
     unet = UNet(recipe.network_measures + 1, recipe.context_size, classes)
     unet.load_state_dict({name: torch.tensor(values) for name, values in weights.items()}, strict=False)
     return unet.eval()
@@ -38,19 +37,22 @@ def teach(
     rate: float,
     checkpoint: Callable[[Network], None],
     progress: Progress,
+    seed: int = 0,
 ) -> tuple[Network, int]:
     """The trained network, and the number of steps that it took."""
     device = best_device()
+    torch.manual_seed(seed)
     unet = new_unet(recipe, classes, weights).to(device, memory_format=torch.channels_last)
 
     def loss() -> Any:
         measures, context, truth = (torch.from_numpy(values).to(device) for values in patches.batch())
-        measures, context = (
-            values.to(torch.float32, memory_format=torch.channels_last) for values in (measures, context)
-        )
+        measures, context = measures.float(), context.float()
         levels = measures[:, : len(recipe.layers)]
-        levels += _LEVEL_SHIFT * torch.randn_like(levels[:, :, :1, :1]) * measures[:, -1:]
+        levels.addcmul_(torch.randn_like(levels[:, :, :1, :1]), measures[:, -1:], value=_LEVEL_SHIFT)
         context += _CONTEXT_SHIFT * torch.randn_like(context[:, :, :1, :1])
+        measures, context = (
+            each.contiguous(memory_format=torch.channels_last) for each in (measures, context)
+        )
         return overlap_loss(unet(measures, context).float().contiguous(), truth.long())
 
     def save() -> None:
@@ -61,11 +63,11 @@ def teach(
 
 
 def overlap_loss(logits: Any, truth: Any) -> Any:
-    """Cross-entropy, and one minus the mean Dice of the classes present. Unlabelled cells count in neither."""
+    """Cross-entropy, and the Dice loss of the classes present. Unlabelled cells count in neither."""
     wanted = (truth[:, None] == torch.arange(logits.shape[1], device=truth.device)[:, None, None]).float()
     logarithms = functional.log_softmax(logits, 1)
-    stated = logarithms.exp() * (truth != UNLABELLED)[:, None]
-    cells, shared, claimed = (values.sum((0, 2, 3)) for values in (wanted, wanted * stated, stated))
+    stated = logarithms.exp() * wanted.sum(1, keepdim=True)
+    cells, shared, claimed = (values.sum((2, 3)).sum(0) for values in (wanted, wanted * stated, stated))
     dice = (2 * shared / (cells + claimed + 1e-6))[cells > 0].mean()
     return -(wanted * logarithms).sum() / cells.sum() + 0.5 * (1 - dice)
 

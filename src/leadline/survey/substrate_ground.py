@@ -59,7 +59,7 @@ class Ground:
         self.crs, self.cell = finest.crs, finest.cell if cell is None else cell
         lattice = self._lattice(finest, cell)
         #: The part of `window` that each tile covers.
-        self.extents = [self._extent(tile, lattice) for tile in self.tiles]
+        self.extents = [self.extent_of(tile, lattice) for tile in self.tiles]
         self.window = _around(self.extents)
         if max(self.window.height, self.window.width) > _MOST_CELLS_A_SIDE:
             raise InputError(
@@ -156,7 +156,8 @@ class Ground:
         oblong = window.oblong and window.oblong * factor
         return Window(window.cell * factor, 0, 0, 1, 1, oblong, (window.box.west, window.box.north))
 
-    def _extent(self, source: GridSource, lattice: Window) -> Window:
+    def extent_of(self, source: GridSource, lattice: Window) -> Window:
+        """The cells of a lattice that a raster covers."""
         west, south, east, north = source.window.box
         x, y = np.meshgrid(np.linspace(west, east, 9), np.linspace(south, north, 9))
         if source.crs and self.crs and source.crs != self.crs:
@@ -171,7 +172,7 @@ class Ground:
     def _add_backscatter(self, mosaic: GridSource) -> None:
         """Surveys differ in level, so each is brought to that of the earlier ones where they overlap."""
         mosaic.require_values()
-        extent = self._extent(mosaic, self.window)
+        extent = self.extent_of(mosaic, self.window)
         if not any(extent.shared_with(tile) for tile in self.extents):
             raise InputError(
                 f"{mosaic.path}: the backscatter misses the grid; check its CRS, or leave it out"

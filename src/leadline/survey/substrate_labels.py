@@ -43,6 +43,10 @@ class Labels:
             path for path in (*(file.path for file in self.files), table) if path and os.path.isfile(path)
         ]
         self.originals, places = _united([label for file in self.files for label in file.labels], str(self))
+        self._extents = [
+            ground.extent_of(file.raster, ground.window) if file.raster else ground.window
+            for file in self.files
+        ]
         ends = np.cumsum([len(file.labels) for file in self.files])
         # A last entry serves NONE, which is -1.
         self._places = [np.append(part, NONE).astype("i1") for part in np.split(places, ends[:-1])]
@@ -56,8 +60,10 @@ class Labels:
     def read(self, part: Window) -> Array:
         """Places in `originals`. Where files overlap, the first by name counts."""
         values = np.full((part.height, part.width), NONE, "i1")
-        for file, places in zip(self.files, self._places, strict=True):
-            np.copyto(values, places[file.read(part)], where=values == NONE)
+        for file, places, extent in zip(self.files, self._places, self._extents, strict=True):
+            if shared := part.shared_with(extent):
+                within = values[part.place_of(shared)[1:]]
+                np.copyto(within, places[file.read(shared)], where=within == NONE)
         return values
 
 

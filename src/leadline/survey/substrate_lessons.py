@@ -25,7 +25,7 @@ _MOST_CELLS = 60_000_000
 #: Labelled cells that are drawn for the forest and for validation: in all, and at least of each class.
 _SAMPLES, _LEAST_OF_A_CLASS = 60_000, 400
 #: Cells between changes of class, for each cell of the grain.
-_RUN_A_GRAIN = 24
+_RUN_A_GRAIN = 16
 
 
 class Piece(NamedTuple):
@@ -87,7 +87,12 @@ def truth_in(ground: Ground, labels: Labels, region: Region, part: Window) -> Ar
 
 
 def gather(
-    ground: Ground, labels: Labels, region: Region, threads: int | None = None, progress: Progress = silent
+    ground: Ground,
+    labels: Labels,
+    region: Region,
+    threads: int | None = None,
+    progress: Progress = silent,
+    most_cells: int = _MOST_CELLS,
 ) -> Labelled:
     def tally(block: Window) -> _Tally | None:
         return _tally(block, truth_in(ground, labels, region, block), len(labels.classes))
@@ -98,10 +103,10 @@ def gather(
         tallies += [found] if found else []
     if not tallies:
         raise InputError(
-            f"{labels}: no label to learn from lies on {ground}; check that both have the right CRS and cover "
-            "the same place, and that no split or class table leaves them all out"
+            f"{labels}: no label to learn from lies on {ground}; check that both have the right CRS and "
+            "cover the same place, and that no split or class table leaves them all out"
         )
-    tallies = _within_memory(tallies)
+    tallies = _within_memory(tallies, most_cells)
     counts = np.sum([each.counts for each in tallies], 0)
     classes = tuple(each for each, count in zip(labels.classes, counts, strict=True) if count)
     if len(classes) < 2:
@@ -141,17 +146,17 @@ def _tally(block: Window, truth: Array, classes: int) -> _Tally | None:
     return _Tally(block, block.part(top, left, height, width), counts, pairs, changes)
 
 
-def _within_memory(tallies: list[_Tally]) -> list[_Tally]:
+def _within_memory(tallies: list[_Tally], most_cells: int) -> list[_Tally]:
     """Blocks at random, after those that hold most of each class."""
     order = np.random.default_rng(0).permutation(len(tallies))
     richest = np.argsort([-each.counts for each in tallies], axis=0)[:2]
     order = order[np.argsort(~np.isin(order, richest), kind="stable")]
     kept = order[
-        np.cumsum([tallies[at].window.height * tallies[at].window.width for at in order]) <= _MOST_CELLS
+        np.cumsum([tallies[at].window.height * tallies[at].window.width for at in order]) <= most_cells
     ]
     if len(kept) < len(tallies):
         logging.getLogger("leadline").warning(
-            "training on %d of the %d labelled blocks, spread over the map, to fit memory",
+            "training on %d of %d labelled blocks, to fit memory",
             len(kept),
             len(tallies),
         )

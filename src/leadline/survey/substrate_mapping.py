@@ -114,7 +114,7 @@ def write_classes(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> tuple[Array, int]:
-    """Write the class, each class's probability and the mark. Returns the cells of each class, and those marked."""
+    """Write classes, probabilities and the mark. Returns the cells of each class, and those marked."""
     names = [
         "class",
         *(f"probability of {each.name}" for each in model.classes),
