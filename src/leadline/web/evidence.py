@@ -44,7 +44,7 @@ def soundings(desk: Desk, fields: Fields) -> Response:
         "position": desk.position(easting, northing),
         "reach": reach,
         # How far from the middle the thing itself may lie.
-        "core": max(1.1 * radius, reach / 6) if "item" in fields else reach,
+        "core": max(1.1 * radius, reach / 6) if "item" in fields else 1.42 * reach,
         "total": patch.total,
         "lines": [patch.line_names[index] for index in lines],
         "reasons": {int(reason): reason.label for reason in Reason},

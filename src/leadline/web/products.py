@@ -31,6 +31,7 @@ def survey(desk: Desk, _: Fields) -> Response:
             "soundings": record["counts"] is not None,
             "sidescan": record["contacts"] is not None,
             "layers": layers.described_layers(desk.folder),
+            "warnings": record["warnings"],
             "labels": list(LABELS),
             "widest": WIDEST,
         }

@@ -105,7 +105,7 @@ export class ProfileView extends CloudPlot {
   }
 
   #x(aside) {
-    return MARGIN.left + (this.width - MARGIN.left - MARGIN.right) * (0.5 + aside / (2 * this.look.cloud.reach));
+    return MARGIN.left + (this.width - MARGIN.left - MARGIN.right) * (0.5 + aside / (2 * this.reach));
   }
 
   #y(depth) {
@@ -113,7 +113,13 @@ export class ProfileView extends CloudPlot {
     return MARGIN.top + ((this.height - MARGIN.top - MARGIN.bottom) * (depth - top)) / (bottom - top);
   }
 
-  project({ count, east, north, depth, reach }) {
+  /** Metres each way. A slice that holds the square's corners has room for them. */
+  get reach() {
+    return Math.max(this.look.cloud.reach, this.look.slice);
+  }
+
+  project({ count, east, north, depth }) {
+    const { reach } = this;
     const bearing = this.look.bearing + this.turn;
     const [sine, cosine] = [Math.sin(bearing), Math.cos(bearing)];
     for (let index = 0; index < count; index++) {
@@ -126,21 +132,21 @@ export class ProfileView extends CloudPlot {
   }
 
   drawFrame(context) {
-    const { top, bottom, slice, cloud } = this.look;
+    const { top, bottom, slice } = this.look;
     const [right, floor] = [this.width - MARGIN.right, this.height - MARGIN.bottom];
     for (const [depth, text] of ticks(top, bottom, (28 * (bottom - top)) / Math.max(floor - MARGIN.top, 1))) {
       const y = this.#y(depth);
       stroke(context, [{ x: MARGIN.left, y }, { x: right, y }], RULE);
       label(context, text, MARGIN.left - 7, y, "right");
     }
-    for (const [aside, text] of ticks(-cloud.reach, cloud.reach, (100 * cloud.reach) / Math.max(right - MARGIN.left, 1))) {
+    for (const [aside, text] of ticks(-0.96 * this.reach, 0.96 * this.reach, (100 * this.reach) / Math.max(right - MARGIN.left, 1))) {
       const x = this.#x(aside);
       stroke(context, [{ x, y: MARGIN.top }, { x, y: floor }], RULE);
       label(context, aside ? text : "0 m", x, floor + 11);
     }
     const degrees = Math.round(((this.look.bearing + this.turn) * 180) / Math.PI);
     const toward = String(((degrees % 360) + 360) % 360).padStart(3, "0");
-    label(context, `Looking ${toward}° through ${number(2 * slice, 1)} m`, 12, 15, "left");
+    label(context, `Looking ${toward}° through ${number(2 * slice, +(slice < 50))} m`, 12, 15, "left");
   }
 
   drag(start, event) {

@@ -34,7 +34,9 @@ watch("reviewer senior", () => {
   const { reviewer, senior } = state;
   sessionStorage.setItem("reviewer", JSON.stringify({ reviewer, senior }));
   byId("reviewer").value = reviewer;
-  choice(byId("step"), [[false, "First review"], [true, "Senior"]], senior, async (senior) => {
+});
+watch("senior", () => {
+  choice(byId("step"), [[false, "First review"], [true, "Senior"]], state.senior, async (senior) => {
     await refresh({ senior });
     showList({ list: "waiting" });
   });
@@ -86,5 +88,6 @@ watch("status", () => {
       section("Download the contacts", element("div", {}, Object.entries(EXPORTS).map(([extension, name]) => button(name, () => download(extension))))),
       section("Learned ranking", saved, button("Save the ranking", saveRanking)),
     ],
+    state.survey.warnings.length > 0 && section("Warnings from processing", state.survey.warnings.map((text) => element("p", {}, text))),
   );
 });

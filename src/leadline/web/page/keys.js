@@ -89,6 +89,7 @@ const GROUPS = [
 function press(event) {
   const { target, ctrlKey, metaKey, altKey } = event;
   if (target.matches("input:not([type=checkbox])")) return event.key === "Escape" && target.blur();
+  if (event.key === "Escape" && document.querySelector(":popover-open")) return;
   if (help.open) return event.key === "?" && help.close();
   if (target.matches("button, select") && ["Enter", " "].includes(event.key)) return;
   if (target.matches("select") && event.key.startsWith("Arrow")) return;

@@ -7,12 +7,13 @@ import { listenToKeys } from "./keys.js";
 import { loadTracks } from "./map_panel.js";
 import { keepInStep, refresh, showList } from "./session.js";
 import { get } from "./server.js";
+import { state } from "./state.js";
 
 addEventListener("unhandledrejection", (event) => toast(event.reason.message, true));
 
 try {
   await refresh(remembered() ?? (await get("api/reviewer")));
-  showList({});
+  showList({ view: state.waiting.length || !state.survey.layers.length ? "item" : "map" });
   listenToKeys();
   keepInStep();
   loadTracks();

@@ -29,7 +29,8 @@ function openPlace(item, [easting, northing], view) {
   if (item) return open(item);
   const depth = layerNamed("depth");
   if (!depth || layer(view).name === "mosaic") return showWaterfallAt(easting, northing);
-  open({ kind: "spot", easting, northing, reach: clamp(40 / view.scale, 8 * depth.cell, 60 * depth.cell) });
+  const reach = clamp(40 / view.scale, 8 * depth.cell, 60 * depth.cell);
+  open({ kind: "spot", easting, northing, reach: Math.min(reach, state.survey.widest) });
 }
 
 let pointing;
@@ -162,7 +163,7 @@ function follow() {
   if (view === "waterfall" && swath.length) locator.fit(union(swath.map((corner) => [...corner, ...corner])), 0.6);
   else if (view !== "item" || current?.easting == null) fitSurvey(locator);
   else {
-    const half = Math.max(1.8 * (evidence?.reach ?? current.length ?? 0), current.kind === "contact" ? 25 : 40 * cell);
+    const half = current.kind === "contact" ? Math.max(current.length, 20) : Math.max(1.8 * (evidence?.reach ?? 0), 20 * cell);
     locator.fit(around(current, half));
   }
   fill(byId("locator-caption"), layer(locator).title);
