@@ -32,7 +32,8 @@ def write_lessons(path: str | os.PathLike[str], lessons: Lessons) -> None:
 
 
 def read_lessons(path: str | os.PathLike[str]) -> Lessons:
-    with reading_model(Path(path), "ranking", _VERSION) as (about, arrays):
+    remedy = "give a ranking that 'leadline review' saved, or leave it out"
+    with reading_model(Path(path), "ranking", _VERSION, remedy=remedy) as (about, arrays):
         scores, features = (arrays[name].astype("f4") for name in ("scores", "features"))
         real, (count, _) = arrays["real"].astype(bool), features.shape
         if not scores.shape == real.shape == (count,) or not np.isfinite(np.c_[scores, features]).all():

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from leadline.contacts.search import Search
 from leadline.evaluation.labelled import tell_classes
 from leadline.evaluation.picture_scores import PictureNames, Point, point_of
 from leadline.formats.contact_readers import read_contacts
@@ -15,6 +16,7 @@ from leadline.formats.labels.boxes import Marks, kind_of
 from leadline.formats.labels.coco import DAMAGE, coco_labels, is_coco
 from leadline.formats.labels.yolo import class_names, looks_like_yolo, read_yolo
 from leadline.formats.small_text import read_json
+from leadline.model.contacts import Contact
 from leadline.model.errors import InputError
 from leadline.model.labels import LabelledPicture
 from leadline.model.progress import Progress
@@ -42,17 +44,24 @@ def run_detector(
 ) -> Entrant:
     name, search = str(model or method), contact_search(model, method, 0.0)
     began = time.perf_counter()
-    opened = open_sidescan([picture.path for picture in pictures])
-    contacts = find_contacts(opened, search, threads, lambda _, done: progress(f"Running {name}", done))
+    found = contacts_by_picture(pictures, search, threads, lambda _, done: progress(f"Running {name}", done))
     speed = len(pictures) / (time.perf_counter() - began)
-    points: dict[Path, list[Point]] = {picture.path.resolve(): [] for picture in pictures}
-    by_name = {source.name: points[source.path.resolve()] for source in opened.sources}
-    for contact in contacts:
-        by_name[contact.source].append(point_of(contact))
     trained_on = search.model.card.get("trained_on", ()) if search.method == "default" else ()
-    return Entrant(
-        name, [points[picture.path.resolve()] for picture in pictures], frozenset(trained_on), speed
-    )
+    return Entrant(name, [list(map(point_of, contacts)) for contacts in found], frozenset(trained_on), speed)
+
+
+def contacts_by_picture(
+    pictures: Sequence[LabelledPicture],
+    search: Search,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> list[list[Contact]]:
+    opened = open_sidescan([picture.path for picture in pictures])
+    found: dict[Path, list[Contact]] = {picture.path.resolve(): [] for picture in pictures}
+    by_name = {source.name: found[source.path.resolve()] for source in opened.sources}
+    for contact in find_contacts(opened, search, threads, progress):
+        by_name[contact.source].append(contact)
+    return [found[picture.path.resolve()] for picture in pictures]
 
 
 def read_detections(path: Path, pictures: Sequence[LabelledPicture]) -> Entrant:
