@@ -1,0 +1,167 @@
+"""Pairs from grid files in any CRS: the fine grid is put on a subdivision of the coarse one's cells."""
+
+import logging
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from leadline.formats.crs import reference, transformed
+from leadline.formats.grids.source import GridSource
+from leadline.model.errors import InputError, OptionError
+from leadline.model.grid import Window, evenly_spread
+from leadline.model.soundings import Array
+from leadline.upscaling.method import FACTORS
+from leadline.upscaling.offsets import SEARCH
+from leadline.upscaling.pairs import Masking, Region, from_means, from_products, require_cells, too_few
+
+USUAL_FACTOR = 4
+#: Fine cells along a piece's side, and in all the pieces that are kept.
+_PIECE, _MOST_CELLS = 2048, 1 << 24
+#: A fine grid may be stretched this much, since cells in degrees are seldom square.
+_MOST_STRETCH = 1.3
+
+
+def read_regions(
+    fines: Sequence[GridSource],
+    coarses: Sequence[GridSource] = (),
+    factor: int | None = None,
+    masking: Masking | None = None,
+) -> list[Region]:
+    """Each fine grid with every coarse one that it overlaps, or else with its own block means.
+
+    All have one factor: by default the ratio of the cell sizes, or 4 for block means. A large grid comes in
+    pieces, and a huge one as an even sample of them.
+    """
+    if factor is not None and factor not in FACTORS:
+        raise OptionError(f"--factor is {factor}; give a whole number from {FACTORS[0]} to {FACTORS[-1]}")
+    masking = masking or Masking()
+    for source in *fines, *coarses:
+        source.require_values()
+    if coarses:
+        matches = _matched(fines, coarses)
+        factor = _checked_factor(matches, factor)
+        pieces = [_aligned_pieces(*match, factor, masking) for match in matches]
+    else:
+        pieces = [_own_pieces(fine, factor or USUAL_FACTOR, masking) for fine in fines]
+    regions = [region for each in pieces for region in _up_to(each, _MOST_CELLS // len(pieces))]
+    if not regions:
+        raise too_few(", ".join(str(fine.path) for fine in fines), 0)
+    require_cells(regions)
+    return regions
+
+
+def _up_to(pieces: Iterator[Region], cells: int) -> Iterator[Region]:
+    for region in pieces:
+        if cells <= 0:
+            logging.getLogger("leadline").warning("%s: the grid is large, so a sample is used", region.name)
+            return
+        if region.cells:
+            cells -= region.pair.fine.size
+            yield region
+
+
+def _own_pieces(fine: GridSource, factor: int, masking: Masking) -> Iterator[Region]:
+    parts = fine.blocks(_PIECE // factor * factor)
+    for part in evenly_spread(parts):
+        depth = fine.read(part)
+        if np.isfinite(depth).any() and min(depth.shape) >= factor:
+            yield from_means(_name(fine, part, parts), depth, factor, _spacing(fine, part, 1), masking)
+
+
+def _aligned_pieces(
+    fine: GridSource, coarse: GridSource, shared: Window, factor: int, masking: Masking
+) -> Iterator[Region]:
+    # Even pieces, since a sliver at the edge could not tell its own offset.
+    longest = max(shared.height, shared.width)
+    parts = shared.blocks(math.ceil(longest / math.ceil(longest * factor / _PIECE)))
+    overlap = False
+    for part in evenly_spread(parts):
+        # The margin is context for the methods, and room for the shift.
+        around = part.grown(SEARCH).shared_with(coarse.window) or part
+        divided, inner = _divided(around, factor), _divided(part, factor)
+        depth = divided.blank(1)
+        depth[divided.place_of(inner)] = fine.read_onto(inner, coarse.crs)
+        known = np.isfinite(depth[0]).reshape(around.height, factor, -1, factor).all((1, 3))
+        if (known & np.isfinite(values := coarse.read(around))).any():
+            overlap = True
+            name = _name(fine, part, parts)
+            yield from_products(name, values, depth[0], _spacing(coarse, part, factor), masking)
+    if not overlap:
+        raise InputError(
+            f"{fine.path}: covers no whole cell of {coarse.path} that has a depth; give grids of the same place"
+        )
+
+
+def _matched(
+    fines: Sequence[GridSource], coarses: Sequence[GridSource]
+) -> list[tuple[GridSource, GridSource, Window]]:
+    matches = [(fine, coarse, part) for fine in fines for coarse in coarses for part in _under(fine, coarse)]
+    for source in *fines, *coarses:
+        if not any(source is fine or source is coarse for fine, coarse, _ in matches):
+            others = ", ".join(str(other.path) for other in (coarses if source in fines else fines))
+            raise InputError(
+                f"{source.path}: does not overlap {others}; give grids of the same place, and check their CRS"
+            )
+    return matches
+
+
+def _under(fine: GridSource, coarse: GridSource) -> Iterator[Window]:
+    """The coarse cells under a fine grid: two parts if it straddles the edge of a grid of the world."""
+    if (fine.crs is None) != (coarse.crs is None):
+        bare, other = (fine, coarse) if fine.crs is None else (coarse, fine)
+        raise InputError(f"{bare.path}: states no CRS, unlike {other.path}; give it with --crs")
+    box = fine.window.box
+    x, y = (each.ravel() for each in np.meshgrid(*np.linspace(box[:2], box[2:], 33).T))
+    if fine.crs and coarse.crs and fine.crs != coarse.crs:
+        x, y = transformed(x, y, fine.crs, coarse.crs)
+    placed = np.isfinite(x + y)
+    if not placed.any():
+        return
+    x, y, turns = x[placed], y[placed], [0]
+    if coarse.crs and reference(coarse.crs).unit is None:
+        x, turns = _unwrapped(x), [-360, 0, 360]
+    for turn in turns:
+        rows, columns = (each.round(3) for each in coarse.window.cells_at(x + turn, y))
+        top, left = math.floor(rows.min()), math.floor(columns.min())
+        part = coarse.window.part(top, left, math.ceil(rows.max()) - top, math.ceil(columns.max()) - left)
+        if shared := part.shared_with(coarse.window):
+            yield shared
+
+
+def _unwrapped(longitudes: Array) -> Array:
+    middle = longitudes[len(longitudes) // 2]
+    return np.asarray(longitudes - 360 * np.round((longitudes - middle) / 360))
+
+
+def _checked_factor(matches: Sequence[tuple[GridSource, GridSource, Window]], factor: int | None) -> int:
+    def ratio(match: tuple[GridSource, GridSource, Window]) -> float:
+        return math.sqrt(math.prod(_spacing(match[1], match[2], 1))) / match[0].cell
+
+    fine, coarse, _ = closest = min(matches, key=ratio)
+    if (least := ratio(closest)) * _MOST_STRETCH < FACTORS[0]:
+        raise InputError(
+            f"{fine.path}: its cells are not half the size of those of {coarse.path}; "
+            "give the finer grid first, and the other with --coarse"
+        )
+    if factor and factor > least * _MOST_STRETCH:
+        raise OptionError(
+            f"{fine.path}: is only {least:.1f} times as fine as {coarse.path}, so it cannot teach a factor "
+            f"of {factor}; give a smaller --factor"
+        )
+    return factor or min(max(int(least + 0.1), FACTORS[0]), FACTORS[-1])
+
+
+def _divided(part: Window, factor: int) -> Window:
+    cell, oblong = part.cell / factor, part.oblong and part.oblong / factor
+    west, north, width, height = (n * factor for n in (part.west, part.north, part.width, part.height))
+    return Window(cell, west, north, width, height, oblong, part.origin)
+
+
+def _spacing(source: GridSource, part: Window, factor: int) -> tuple[float, float]:
+    across, down = source.spacing(part.part(part.height // 2, 0, 1, 1))
+    return float(across[0]) / factor, float(down[0]) / factor
+
+
+def _name(source: GridSource, part: Window, parts: Sequence[Window]) -> str:
+    return f"{source.path}" + (f" (piece {parts.index(part) + 1})" if len(parts) > 1 else "")
