@@ -15,9 +15,9 @@ from leadline.upscaling.pairs import Masking, Region
 
 #: A region is scored by a model that has seen none of its fold.
 FOLDS = (
-    ("balanus", "g15_kane", "g15_messina"),
-    ("clarion", "g15_hawaii", "g15_balearic"),
-    ("oregon", "wahoo", "g15_guadeloupe"),
+    ("balanus", "g15_hawaii", "g15_balearic"),
+    ("oregon", "g15_kane", "g15_guadeloupe", "g15_messina"),
+    ("clarion", "wahoo"),
 )
 REGIONS = tuple(sorted(name for fold in FOLDS for name in fold))
 #: Those fine enough for a factor of 15, and those with a coarse partner from another product.

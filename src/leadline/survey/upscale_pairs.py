@@ -89,7 +89,7 @@ def _aligned_pieces(
             yield from_products(name, values, depth[0], _spacing(coarse, part, factor), masking)
     if not overlap:
         raise InputError(
-            f"{fine.path}: covers no whole cell of {coarse.path} that has a depth; give grids of the same place"
+            f"{fine.path}: its depths do not overlap those of {coarse.path}; give grids of the same place"
         )
 
 

@@ -1,0 +1,1 @@
+"""The classical methods: splines in tension, and learning from patches."""
