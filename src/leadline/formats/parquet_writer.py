@@ -8,15 +8,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from leadline.formats.table_plan import METADATA_KEY, NEVER_UNKNOWN, TablePlan
+from leadline.formats.table_plan import METADATA_KEY, NEVER_UNKNOWN, TablePlan, group_rows
 from leadline.formats.to_arrow import arrow_column, arrow_type
 from leadline.model.soundings import COLUMNS, Soundings
 
-_PAGE_ROWS = 1 << 16
+_PAGE_ROWS = 1 << 17
 
 
 def write_parquet(path: Path, blocks: Iterable[Soundings], plan: TablePlan) -> None:
-    """One row group a block."""
     about = {"crs": plan.crs, "sign_assumed": plan.sign_assumed, "depth": "metres, positive down"}
     schema = pa.schema(
         [pa.field(name, arrow_type(name), nullable=name not in NEVER_UNKNOWN) for name in plan.columns],
@@ -25,7 +24,7 @@ def write_parquet(path: Path, blocks: Iterable[Soundings], plan: TablePlan) -> N
     with table_writer(path, schema) as writer:
         for block in blocks:
             columns = [arrow_column(block, name) for name in plan.columns]
-            writer.write_table(pa.Table.from_arrays(columns, schema=schema))
+            writer.write_table(pa.Table.from_arrays(columns, schema=schema), group_rows(len(block)))
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The columns of a sounding table, and what a writer must know before its first row."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -26,6 +27,7 @@ FIXED_COLUMNS = (
 NEVER_UNKNOWN = ("line", "easting", "northing", "depth", "rejected", "reason", "doubtful")
 #: Under this key, Parquet metadata holds Leadline's own as JSON.
 METADATA_KEY = "leadline"
+_MOST_IN_GROUP = 70_000
 
 #: By reason: 1 for a rejection, 0 for a sounding that is kept, -1 for a number that is no reason.
 _VERDICTS = np.full(256, -1, "i1")
@@ -46,6 +48,14 @@ class TablePlan:
         present = frozenset(FIXED_COLUMNS).union(*(source.columns() for source in sources))
         assumed = [source.sign_assumed() for source in sources]
         return cls(tuple(name for name in TABLE_COLUMNS if name in present), crs, any(assumed), all(assumed))
+
+
+def group_rows(count: int) -> int:
+    """The size of the row groups, all but the last, in which Parquet holds a block of so many soundings.
+
+    They are small, so that a review can read one place quickly.
+    """
+    return math.ceil(count / math.ceil(count / _MOST_IN_GROUP))
 
 
 def nothing(name: str) -> Array:

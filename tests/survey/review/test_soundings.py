@@ -104,6 +104,20 @@ def test_only_touched_tiles_are_redone_and_they_equal_a_full_run(survey, lines, 
     assert [name for name in PRODUCTS if (survey / name).read_bytes() != (again / name).read_bytes()] == []
 
 
+def test_a_line_of_several_blocks_is_patched_as_it_would_be_gridded(tmp_path):
+    easting, northing, depth = scattered(side=300, density=4)
+    order = np.argsort(northing)
+    review = Review(
+        leadline.process(soundings(easting[order], northing[order], depth), tmp_path, cell=0.5).output
+    )
+    patch = review.soundings(Box(20, 200, 24, 240))
+    review.edit(patch.edition, patch.id, "reject", ANN)
+    publish(tmp_path)
+    assert np.isnan(depth_at(tmp_path, 22, 220))
+    whole = leadline.grid(tmp_path, tmp_path / "whole.tif", cell=0.5).output
+    assert whole.read_bytes() == (tmp_path / "depth.tif").read_bytes()
+
+
 def test_the_grid_shrinks_when_its_edge_is_rejected(survey, tmp_path):
     rows, review, width = table(survey), Review(survey), record(survey)["grid"]["width"]
     kept = ~rows["rejected"]

@@ -1,7 +1,7 @@
 """Grids again only the tiles that changed soundings bear on."""
 
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import groupby, product
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from leadline.bathymetry.gridding.points import POINT, cell_number
 from leadline.model.errors import InputError
 from leadline.model.grid import TILE, Grid, Window, in_quadrants
 from leadline.model.progress import Progress
-from leadline.model.soundings import Array, Soundings
+from leadline.model.soundings import Array, Soundings, concatenate
 from leadline.survey import folder
 from leadline.survey.grid_output import GridSummary, write_grid, write_tiles
 from leadline.survey.gridding import Estimator, index_block, prepare_grid
@@ -42,7 +42,11 @@ def revise_grid(
     method, cell = METHODS[record.grid.method], record.grid.cell
 
     def blocks(groups: Iterable[int]) -> Iterator[tuple[BlockKey, Soundings]]:
-        return ((table.keys[number], now.edits.applied(table.group(number, _GRIDDED))) for number in groups)
+        """The whole blocks that hold these row groups, so that their points come in the same order."""
+        wanted = {table.keys[number] for number in groups}
+        for key, own in groupby(range(len(table.keys)), table.keys.__getitem__):
+            if key in wanted:
+                yield key, now.edits.applied(concatenate([table.group(number, _GRIDDED) for number in own]))
 
     try:
         earlier = rasterio.open(path)
@@ -71,7 +75,7 @@ def revise_grid(
             group for place in touched for group in table.groups_near(window.tile(*place).grown(reach).box)
         }
         estimator = Estimator(PointIndex(scratch / "grid", POINT), method)
-        for key, block in blocks(sorted(near)):
+        for key, block in blocks(near):
             index_block(estimator.index, key, block)
 
         def tiles() -> Iterator[Grid]:

@@ -20,8 +20,8 @@ from leadline.survey.review.findings import Findings, reading_findings
 MOST_IN_BOX = 5_000_000
 #: The columns by which a decision finds its soundings.
 NAMING = ("line", "ping", "beam", "time", "easting", "northing", "depth")
-#: Row groups kept in memory, at about 11 MB each.
-_CACHED = 16
+#: Row groups kept in memory, at about 3 MB each.
+_CACHED = 48
 _TRACK_POINTS = 256
 
 
@@ -32,7 +32,7 @@ class SoundingTable:
         self._folder, self._crs, self._sign_assumed = folder, crs, sign_assumed
         about = findings.note("table")
         self.lines: tuple[str, ...] = tuple(about["lines"])
-        #: Of each row group: the key that its block had in `process`, and its first row; then the total.
+        #: Of each row group: the key of its block in `process`, and its first row; then the total.
         self.keys: list[tuple[str, int]] = [(name, number) for name, number, _ in about["groups"]]
         self.starts = np.array([*(start for *_, start in about["groups"]), about["rows"]])
         self._parcels = findings.array("parcels")

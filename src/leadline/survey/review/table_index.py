@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from leadline.formats.table_plan import group_rows
 from leadline.model.places import DoubtfulPlace
 from leadline.model.reasons import is_placed
 from leadline.model.soundings import Array, Soundings
@@ -40,17 +41,11 @@ class TableIndexer:
         # As the table's reader gives them.
         names = [name.encode(errors="replace").decode().strip() for name in block.line_names]
         lines = np.array([self._lines.setdefault(name, len(self._lines)) for name in names])
-        rows = np.flatnonzero(block.reason.astype(bool) | block.rejected)
-        verdicts = np.rec.fromarrays([rows, block.reason[rows], block.rejected[rows]], VERDICT)
-        self._findings.put_array(f"verdicts/{len(self._groups)}", verdicts)
         self._add_members(block, lines)
-        parcels = _boxes(block, rows[~is_placed(block.reason[rows])])
-        sizes = np.diff(np.arange(0, len(block), PARCEL), append=len(block))
-        self._parcels.append(np.vstack([parcels, np.full(len(sizes), len(self._groups)), sizes]))
         if block.in_ping_order:
             self._tracks[names[block.line[0]]].append(_middles(block))
-        self._groups.append((*key, self._rows))
-        self._rows += len(block)
+        for start in range(0, len(block), size := group_rows(len(block))):
+            self._add_group(key, block[start : start + size])
 
     def finish(self) -> None:
         put_note, put_array = self._findings.put_note, self._findings.put_array
@@ -61,6 +56,21 @@ class TableIndexer:
         )
         put_array("parcels", np.hstack(self._parcels))
         put_array("members", np.concatenate(self._members, dtype=MEMBER))
+
+    def _add_group(self, key: tuple[str, int], group: Soundings) -> None:
+        rows = np.flatnonzero(group.reason.astype(bool) | group.rejected)
+        verdicts = np.empty(len(rows), VERDICT)
+        verdicts["row"], verdicts["reason"], verdicts["rejected"] = (
+            rows,
+            group.reason[rows],
+            group.rejected[rows],
+        )
+        self._findings.put_array(f"verdicts/{len(self._groups)}", verdicts)
+        parcels = _boxes(group, rows[~is_placed(group.reason[rows])])
+        sizes = np.diff(np.arange(0, len(group), PARCEL), append=len(group))
+        self._parcels.append(np.vstack([parcels, np.full(len(sizes), len(self._groups)), sizes]))
+        self._groups.append((*key, self._rows))
+        self._rows += len(group)
 
     def _add_members(self, block: Soundings, lines: Array) -> None:
         _, rows, places = self._doubts[:, self._doubts[0] == self._blocks - 1]
