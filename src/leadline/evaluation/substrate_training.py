@@ -41,8 +41,9 @@ class Trainer:
         scaling = Scaling(*centre_and_spread(np.hstack([measures, self._features])))
         self._scaling = course.start.scaling if course.start else scaling
         self._lessons, self._all = self._prepared(), np.ones(len(measures), bool)
-        seen = _EPOCHS * labelled.counts.sum() / self._recipe.grain
-        self._most_steps = course.steps or max(_LEAST_STEPS, int(seen / (BATCH * PATCH**2)))
+        cells = int(labelled.counts.sum())
+        steps = _EPOCHS * cells // (self._recipe.grain * BATCH * PATCH**2)
+        self._most_steps = course.steps or max(steps, min(_LEAST_STEPS, 2 * cells))
         #: Of each spell of training so far.
         self._steps: list[int] = []
         self._checkpoint: Callable[[Network], None] = lambda network: None

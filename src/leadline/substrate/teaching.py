@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
 import torch
 from torch.nn import functional
 
@@ -37,7 +36,7 @@ def teach(
     rate: float,
     checkpoint: Callable[[Network], None],
     progress: Progress,
-    seed: int = 0,
+    seed: int,
 ) -> tuple[Network, int]:
     """The trained network, and the number of steps that it took."""
     device = best_device()
@@ -73,7 +72,7 @@ def overlap_loss(logits: Any, truth: Any) -> Any:
 
 
 def _finished(recipe: Recipe, classes: int, unet: Any) -> Network:
-    weights = {name: np.array(values.cpu(), order="C") for name, values in unet.state_dict().items()}
+    weights = {name: values.cpu().numpy().copy() for name, values in unet.state_dict().items()}
     with torch.random.fork_rng([]):
         copy = new_unet(recipe, classes, weights)
     examples = {

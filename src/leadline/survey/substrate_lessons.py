@@ -164,7 +164,7 @@ def _within_memory(tallies: list[_Tally], most_cells: int) -> list[_Tally]:
 
 
 def _grain(tallies: Sequence[_Tally]) -> int:
-    """A map drawn at a small scale is learned from wide ground; one that follows single cells, from narrow."""
+    """A broadly drawn map is learned from wide ground; one that follows single cells, from narrow."""
     pairs, changes = sum(each.pairs for each in tallies), sum(each.changes for each in tallies)
     # Separate polygons never touch, so their edges count as changes too.
     edges = 2 * sum(int(each.counts.sum()) for each in tallies) - pairs
