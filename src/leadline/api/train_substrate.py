@@ -84,6 +84,8 @@ def train_substrate(
     others = [*([Path(split)] if split else []), *([model_path(model)] if model else [])]
     check_output(path, [*ground.paths, *opened.paths, *others])
     saved = path.with_name(f"{path.name}.checkpoint")
+    if any(saved.resolve() == other.resolve() for other in others):
+        saved = saved.with_suffix(".checkpoint2")
 
     def checkpoint(unfinished: SubstrateModel) -> None:
         with whole_or_nothing(saved) as partial:
@@ -105,6 +107,5 @@ def train_substrate(
         course = Course(chosen, max(end - time.monotonic(), 0.1), start, threads, checkpoint, progress)
         trained = Trainer(labelled, course).model(card)
         save_model(partial, trained)
-    if not (model and model_path(model).resolve() == saved.resolve()):
-        saved.unlink(missing_ok=True)
+    saved.unlink(missing_ok=True)
     return TrainedSubstrate(path, trained.card)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from leadline.evaluation.substrate_course import Course
 from leadline.evaluation.substrate_validation import MIXES, Validation
@@ -53,16 +54,17 @@ class Trainer:
         finished = self._without_network(self._all, card, _TREES)
         self._checkpoint = lambda network: self._course.checkpoint(finished(network))
         validation = Validation(self._labelled, self._values, self._course)
-        networks = self._validated(validation)[:_MOST_NETWORKS]
-        facts = validation.facts()
-        if share := MIXES[facts["kept"]]:
-            steps = min(self._steps[0], round((1 - _FIRST_PART) * self._most_steps))
-            networks = [
-                self._taught(self._lessons, self._all, network.weights, steps, 1 / (len(networks) - done))
-                for done, network in enumerate(networks)
-            ]
+        networks, facts = self._validated(validation), validation.facts()
+        # One network is finished even if it is not used, for fine-tuning and for scores beside the forest's.
+        share = MIXES[facts["kept"]]
+        networks = networks[: _MOST_NETWORKS if share else 1]
+        steps = min(self._steps[0], round((1 - _FIRST_PART) * self._most_steps))
+        networks = [
+            self._taught(self._lessons, self._all, network.weights, steps, 1 / (len(networks) - done))
+            for done, network in enumerate(networks)
+        ]
         facts |= {"labelled_cells": int(self._labelled.counts.sum()), "steps": self._steps}
-        return replace(finished(*networks[: None if share else 1]), share=share, card={**card, **facts})
+        return replace(finished(*networks), share=share, card={**card, **facts})
 
     def network_alone(self) -> SubstrateModel:
         """On all the labels, with no validation: for comparing inputs."""
@@ -151,17 +153,18 @@ class Trainer:
         """Trains for so many steps, or for a share of the time that is left."""
         from leadline.substrate.teaching import teach
 
-        network, taken = teach(
-            self._recipe,
-            self._classes,
-            weights,
-            Patches(lessons, self._labelled.samples.cells[wanted], seed=len(self._steps)),
-            share * max(self._end - time.monotonic(), 0.15 * self._course.seconds),
-            steps,
-            _RATE / 2 if weights else _RATE,
-            self._checkpoint,
-            self._course.progress,
-            seed=len(self._steps),
-        )
+        with threadpool_limits(self._course.threads):
+            network, taken = teach(
+                self._recipe,
+                self._classes,
+                weights,
+                Patches(lessons, self._labelled.samples.cells[wanted], seed=len(self._steps)),
+                share * max(self._end - time.monotonic(), 0.15 * self._course.seconds),
+                steps,
+                _RATE / 2 if weights else _RATE,
+                self._checkpoint,
+                self._course.progress,
+                seed=len(self._steps),
+            )
         self._steps.append(taken)
         return network

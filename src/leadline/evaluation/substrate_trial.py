@@ -85,9 +85,7 @@ class Trial:
         def planes(view: View) -> Array:
             return np.concatenate([model.by_network(view), *([] if alone else [model.by_forest(view)])])
 
-        mapper = Mapper(
-            model, self._ground, planes, lambda window: any(map(window.shared_with, self._tested))
-        )
+        mapper = Mapper(model, self._ground, planes, self._tested)
 
         def work(block: Window) -> Tally:
             both = mapper.block(block)

@@ -70,19 +70,16 @@ class Labels:
 def read_split(path: Path, ground: Ground) -> tuple[Region, Region]:
     """The training and test parts, from polygons with those roles. A cell in both is for testing."""
     geometries, fields = read_shapes(path, ground.window, ground.crs)
-    for texts in fields.values():
-        if all(text.lower() in _ROLES for text in texts):
-            roles = np.array([_ROLES[text.lower()] for text in texts])
-            training, test = (Painter(geometries[roles == role], roles[roles == role]) for role in (0, 1))
+    texts = next((each for each in fields.values() if all(text.lower() in _ROLES for text in each)), None)
+    if texts is None:
+        raise InputError(f"{path}: is not a split; give each polygon an attribute role that is train or test")
+    roles = np.array([_ROLES[text.lower()] for text in texts])
+    training, test = (Painter(geometries[roles == role], roles[roles == role]) for role in (0, 1))
 
-            def tested(part: Window, test: Painter = test) -> Array:
-                return test.paint(part, NONE) != NONE
+    def tested(part: Window) -> Array:
+        return np.asarray(test.paint(part, NONE) != NONE)
 
-            return (
-                lambda part, training=training: (training.paint(part, NONE) != NONE) & ~tested(part),
-                tested,
-            )
-    raise InputError(f"{path}: is not a split; give each polygon an attribute role that is train or test")
+    return lambda part: (training.paint(part, NONE) != NONE) & ~tested(part), tested
 
 
 def _united(labels: Sequence[Label], source: str) -> tuple[list[Label], Array]:

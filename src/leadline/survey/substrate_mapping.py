@@ -1,7 +1,7 @@
 """A model's map of classes, block by block."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
@@ -91,9 +91,9 @@ class Mapper:
         model: SubstrateModel,
         ground: Ground,
         planes: Callable[[View], Array],
-        wanted: Callable[[Window], bool] = lambda window: True,
+        wanted: Sequence[Window],
     ) -> None:
-        """Windows that are not `wanted` count as empty."""
+        """Windows that touch none of the `wanted` parts count as empty."""
         self._recipe, self._ground, self._planes, self._wanted = model.recipe, ground, planes, wanted
         self._blender = Blender(self._window, ground.window.height, ground.window.width, SIDE)
 
@@ -102,7 +102,7 @@ class Mapper:
 
     def _window(self, row: int, column: int, height: int, width: int) -> Array | None:
         window = self._ground.window.part(row, column, height, width)
-        view = self._ground.view(self._recipe, window) if self._wanted(window) else None
+        view = self._ground.view(self._recipe, window) if any(map(window.shared_with, self._wanted)) else None
         return None if view is None else self._planes(view)[:, :height, :width]
 
 
@@ -125,7 +125,10 @@ def write_classes(
     codes = np.array([each.code for each in model.classes], bands.dtype)
     counts, lock = np.zeros(len(codes) + 1, "i8"), Lock()
     mapper = Mapper(
-        model, ground, lambda view: np.concatenate([model.probabilities(view), model.familiar.distance(view)])
+        model,
+        ground,
+        lambda view: np.concatenate([model.probabilities(view), model.familiar.distance(view)]),
+        ground.extents,
     )
 
     def work(part: Window) -> Array | None:
