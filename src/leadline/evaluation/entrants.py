@@ -19,7 +19,7 @@ from leadline.formats.small_text import read_json
 from leadline.model.contacts import Contact
 from leadline.model.errors import InputError
 from leadline.model.labels import LabelledPicture
-from leadline.model.progress import Progress
+from leadline.model.progress import Progress, silent
 from leadline.survey.detection import contact_search, find_contacts
 from leadline.survey.input_files import files_in, first_and_more
 from leadline.survey.sidescan_inputs import open_sidescan

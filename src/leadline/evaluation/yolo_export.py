@@ -54,11 +54,13 @@ def write_frames(folder: Path, frames: Iterable[Frame], contacts: Sequence[Conta
     for half in IMAGES, LABELS:
         (folder / half).mkdir(parents=True)
     shown: dict[str, set[int]] = {}
+    taken: set[str] = set()
     for frame in frames:
         stem = re.sub(r"[^\w.-]", "_", frame.name).lstrip(".")
-        while stem.lower() in shown:
+        while stem.lower() in taken:
             stem += "_"
-        shown[stem.lower()] = set() if isinstance(frame.picture, Path) else set(frame.boxes)
+        taken.add(stem.lower())
+        shown[stem] = set() if isinstance(frame.picture, Path) else set(frame.boxes)
         _write_frame(folder, stem, frame, contacts)
     (folder / "classes.txt").write_text("".join(f"{kind}\n" for kind in KINDS), "utf-8")
     if groups := _groups(shown):

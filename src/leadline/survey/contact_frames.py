@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +12,10 @@ from leadline.formats.sidescan.mosaics import Mosaic
 from leadline.model.contacts import Contact, View
 from leadline.model.progress import Progress
 from leadline.model.soundings import Array
-from leadline.sidescan.prepared import PreparedRun
+from leadline.sidescan.cutting import RawRun, cut_runs
+from leadline.sidescan.preparation import prepare_run
 from leadline.survey.sidescan_inputs import SidescanInputs
-from leadline.survey.sidescan_lines import prepared_runs
+from leadline.survey.workers import in_order, thread_count
 
 #: Metres a pixel, and pixels a side, of a frame that is cut from a line or a mosaic.
 _PIXEL, _SIDE = 0.15, 640
@@ -21,6 +23,8 @@ _PIXEL, _SIDE = 0.15, 640
 _SEABED = 70
 #: Pixels a side of the box of a contact that has no outline.
 _PLAIN_BOX = 16
+#: Each holds a whole run of pings.
+_MOST_THREADS = 2
 
 
 class Frame(NamedTuple):
@@ -46,8 +50,11 @@ def contact_frames(
         boxes = {number: _box(contact, _PLAIN_BOX) for number, contact in own[picture.name].items()}
         yield Frame(Path(picture.name).stem, picture.path, picture.shape, boxes)
     lines = [line for line in inputs.lines if views[line.name]]
-    for frames in prepared_runs(lines, lambda run: list(_of_run(run, views[run.source])), threads, progress):
-        yield from frames
+    for number, line in enumerate(lines):
+        work = partial(_of_run, views[line.name])
+        for frames in in_order(work, cut_runs(line.blocks()), min(thread_count(threads), _MOST_THREADS)):
+            progress("Cutting frames", (number + line.share_read) / len(lines))
+            yield from frames
     for mosaic in inputs.mosaics:
         yield from _of_mosaic(mosaic, own[mosaic.name])
 
@@ -57,14 +64,16 @@ def _box(contact: Contact, side: float) -> Array:
     return np.array(contact.box) if contact.box else around
 
 
-def _of_run(run: PreparedRun, views: list[tuple[int, View]]) -> Iterator[Frame]:
+def _of_run(views: list[tuple[int, View]], raw: RawRun) -> list[Frame]:
     """A waterfall in slant range, with port to the left and square pixels."""
-    first, core = int(run.ping[0]), run.ping[run.core]
+    pings = np.concatenate([part.ping for part in raw.parts])
+    first, core = int(pings[0]), pings[raw.core]
     wanted = {number for number, view in views if core[0] <= view.ping <= core[-1]}
     if not wanted:
-        return
+        return []
     from PIL import Image
 
+    run = prepare_run(raw)
     sides = [run.slant[side][:, ::way] for side, way in (("port", -1), ("starboard", 1)) if side in run.slant]
     grey, nadir = _grey(np.hstack(sides)), run.samples * ("port" in run.slant)
     steps = np.nan_to_num([run.ping_spacing, run.sample_size], nan=_PIXEL)
@@ -78,9 +87,11 @@ def _of_run(run: PreparedRun, views: list[tuple[int, View]]) -> Iterator[Frame]:
             (top, near), (bottom, far) = parts[:, ::2].min(axis=0), parts[:, 1::2].max(axis=0) + 1
             left, right = (nadir - far, nadir - near) if view.side == "port" else (nadir + near, nadir + far)
             boxes[number] = np.array([top - first, left, bottom - first, right]) * scale
+    frames = []
     for (top, _, bottom, _), shown in _windows(boxes, wanted, (rows, columns), (_SIDE, columns)):
         name = f"{Path(run.source).stem}_ping{first + round(top / scale[0]):06d}"
-        yield Frame(name, grey[top:bottom], (bottom - top, columns), shown)
+        frames.append(Frame(name, grey[top:bottom], (bottom - top, columns), shown))
+    return frames
 
 
 def _of_mosaic(mosaic: Mosaic, contacts: dict[int, Contact]) -> Iterator[Frame]:
