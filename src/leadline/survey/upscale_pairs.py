@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,17 +37,19 @@ def read_regions(
     if factor is not None and factor not in FACTORS:
         raise OptionError(f"--factor is {factor}; give a whole number from {FACTORS[0]} to {FACTORS[-1]}")
     masking = masking or Masking()
+    names = {fine: f"{fine.path}" if fine.on_disk else f"grid {n}" for n, fine in enumerate(fines, 1)}
     for source in *fines, *coarses:
         source.require_values()
     if coarses:
         matches = _matched(fines, coarses)
         factor = _checked_factor(matches, factor)
-        pieces = [_aligned_pieces(*match, factor, masking) for match in matches]
+        pieces = [_aligned_pieces(names[match[0]], *match, factor, masking) for match in matches]
     else:
-        pieces = [_own_pieces(fine, factor or USUAL_FACTOR, masking) for fine in fines]
+        pieces = [_own_pieces(names[fine], fine, factor or USUAL_FACTOR, masking) for fine in fines]
     regions = [region for each in pieces for region in _up_to(each, _MOST_CELLS // len(pieces))]
+    regions = _numbered(regions)
     if not regions:
-        raise too_few(", ".join(str(fine.path) for fine in fines), 0)
+        raise too_few(", ".join(names.values()), 0)
     require_cells(regions)
     return regions
 
@@ -61,16 +64,15 @@ def _up_to(pieces: Iterator[Region], cells: int) -> Iterator[Region]:
             yield region
 
 
-def _own_pieces(fine: GridSource, factor: int, masking: Masking) -> Iterator[Region]:
-    parts = fine.blocks(_PIECE // factor * factor)
-    for part in evenly_spread(parts):
+def _own_pieces(name: str, fine: GridSource, factor: int, masking: Masking) -> Iterator[Region]:
+    for part in evenly_spread(fine.blocks(_PIECE // factor * factor)):
         depth = fine.read(part)
         if np.isfinite(depth).any() and min(depth.shape) >= factor:
-            yield from_means(_name(fine, part, parts), depth, factor, _spacing(fine, part, 1), masking)
+            yield from_means(name, depth, factor, _spacing(fine, part, 1), masking)
 
 
 def _aligned_pieces(
-    fine: GridSource, coarse: GridSource, shared: Window, factor: int, masking: Masking
+    name: str, fine: GridSource, coarse: GridSource, shared: Window, factor: int, masking: Masking
 ) -> Iterator[Region]:
     # Even pieces, since a sliver at the edge could not tell its own offset.
     longest = max(shared.height, shared.width)
@@ -85,7 +87,6 @@ def _aligned_pieces(
         known = np.isfinite(depth[0]).reshape(around.height, factor, -1, factor).all((1, 3))
         if (known & np.isfinite(values := coarse.read(around))).any():
             overlap = True
-            name = _name(fine, part, parts)
             yield from_products(name, values, depth[0], _spacing(coarse, part, factor), masking)
     if not overlap:
         raise InputError(
@@ -163,5 +164,9 @@ def _spacing(source: GridSource, part: Window, factor: int) -> tuple[float, floa
     return float(across[0]) / factor, float(down[0]) / factor
 
 
-def _name(source: GridSource, part: Window, parts: Sequence[Window]) -> str:
-    return f"{source.path}" + (f" (piece {parts.index(part) + 1})" if len(parts) > 1 else "")
+def _numbered(regions: Sequence[Region]) -> list[Region]:
+    names = [region.name for region in regions]
+    return [
+        replace(region, piece=names[: at + 1].count(region.name)) if names.count(region.name) > 1 else region
+        for at, region in enumerate(regions)
+    ]

@@ -44,6 +44,10 @@ def measured_shift(coarse: Array, fine: Array) -> tuple[float, float]:
     still = fine_at(np.zeros(2))
     steps = np.array(list(product(range(-SEARCH, SEARCH + 1), repeat=2)))
     step = min(steps, key=lambda step: misfit(coarse_at(step) - still))
+    unmoved = misfit(coarse_at(np.zeros(2, int)) - still)
+    # Each step compares other coarse cells, so the best of them all fits a little better by luck alone.
+    if misfit(coarse_at(step) - still) > unmoved * (1 - max(0.05, 5 / len(still) ** 0.5)):
+        step = np.zeros(2, int)
     target = coarse_at(step)
     best = optimize.minimize(
         lambda shift: misfit(target - fine_at(shift)),
@@ -52,7 +56,6 @@ def measured_shift(coarse: Array, fine: Array) -> tuple[float, float]:
         bounds=[(-factor, factor)] * 2,
         options={"initial_simplex": np.eye(3, 2) * factor / 3, "xatol": 0.01, "fatol": np.inf},
     )
-    unmoved = misfit(coarse_at(np.zeros(2, int)) - still)
     if unmoved - best.fun <= max(_WORTH, 20 / len(still)) * unmoved + 1e-6:
         return 0.0, 0.0
     rows, columns = step * factor + best.x

@@ -8,6 +8,7 @@ import numpy as np
 
 from leadline.model.errors import InputError
 from leadline.model.soundings import Array
+from leadline.upscaling.blocks import spread
 from leadline.upscaling.filler import blurred_filler
 from leadline.upscaling.holes import bridged
 from leadline.upscaling.interpolation import block_means
@@ -46,6 +47,12 @@ class Region:
     masked: Mapping[str, int]
     #: Already removed. None if the coarse cells are means.
     offset: Offset | None = None
+    #: Counted from 1, where a large grid comes in several.
+    piece: int = 0
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} (piece {self.piece})" if self.piece else self.name
 
     @property
     def cell(self) -> float:
@@ -57,13 +64,17 @@ class Region:
         """The fine cells that hold truth."""
         return int(np.isfinite(self.pair.fine).sum())
 
+    @property
+    def coarse_cells(self) -> int:
+        return self.cells // self.pair.factor**2
+
     def __str__(self) -> str:
         parts = [f"{self.cells:,} fine cells under coarse ones of {self.cell:,.0f} m, x{self.pair.factor}"]
         if self.offset:
             parts.append(f"the coarse grid lay {self.offset}, which was removed")
         if masked := ", ".join(f"{count:,} {reason}" for reason, count in self.masked.items() if count):
             parts.append(f"left out {masked}")
-        return f"{self.name}: {'; '.join(parts)}"
+        return f"{self.title}: {'; '.join(parts)}"
 
 
 class Masking(NamedTuple):
@@ -100,16 +111,16 @@ def from_products(
     filler = np.roll(filler, (round(rows), round(columns)), (0, 1))
     region = _masked(name, Pair(coarse, fine, False), spacing, masking, filler)
     truth = region.pair.fine
-    differences = (_spread(bridged(coarse), factor) - truth)[np.isfinite(truth)]
+    differences = (spread(bridged(coarse), factor) - truth)[np.isfinite(truth)]
     down = float(differences.mean(dtype="f8")) if len(differences) else 0.0
     offset = Offset(columns * spacing[0], -rows * spacing[1], down)
     return Region(name, Pair(coarse, truth + np.float32(down), False), spacing, region.masked, offset)
 
 
 def require_cells(regions: Sequence[Region]) -> None:
-    cells = sum(region.cells // region.pair.factor**2 for region in regions)
+    cells = sum(region.coarse_cells for region in regions)
     if cells < FEWEST_CELLS:
-        raise too_few(", ".join(region.name for region in regions), cells)
+        raise too_few(", ".join(dict.fromkeys(region.name for region in regions)), cells)
 
 
 def too_few(name: str, cells: int) -> InputError:
@@ -126,7 +137,7 @@ def _masked(
         filler = blurred_filler(pair.fine) if masking.filler else np.zeros(pair.fine.shape, bool)
     shallow = f"no deeper than {masking.least_depth:g} m" if masking.least_depth else "on land"
     reasons = {
-        "under holes": _spread(np.isnan(pair.coarse), pair.factor),
+        "under holes": spread(np.isnan(pair.coarse), pair.factor),
         shallow: pair.fine <= masking.least_depth,
         "of blurred filler": filler,
     }
@@ -135,10 +146,6 @@ def _masked(
         masked[reason] = int(np.isfinite(fine[cells]).sum())
         fine[cells] = np.nan
     return Region(name, pair._replace(fine=fine), spacing, masked)
-
-
-def _spread(coarse: Array, factor: int) -> Array:
-    return coarse.repeat(factor, 0).repeat(factor, 1)
 
 
 def _check_alike(name: str, coarse: Array, means: Array) -> None:

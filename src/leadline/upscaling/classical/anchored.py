@@ -9,7 +9,7 @@ from leadline.upscaling.classical.embedding import nearest
 from leadline.upscaling.classical.lesson import Lesson
 
 _NEAREST_ATOMS, _NEAREST_PATCHES = 40, 2048
-_ATOM_RIDGE, _PATCH_RIDGE = 0.01, 3.0
+_ATOM_RIDGE, _PATCH_RIDGE = 0.01, 1.0
 
 
 class Global(NamedTuple):

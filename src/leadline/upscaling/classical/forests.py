@@ -9,7 +9,7 @@ from leadline.upscaling.classical.anchored import groups, regressed
 from leadline.upscaling.classical.lesson import Lesson
 
 TREES, _DEEPEST, _LEAST_IN_LEAF = 8, 15, 400
-_RIDGE = 1.0
+_RIDGE = 0.2
 
 
 class Trees(NamedTuple):

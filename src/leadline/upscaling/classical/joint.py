@@ -10,7 +10,7 @@ from leadline.upscaling.classical.lesson import Lesson
 
 REGRESSORS, _ROUNDS = 32, 20
 _MOST_PATCHES, _MOST_EXAMPLES, _NEIGHBOURS = 40_000, 8192, 32
-_RIDGE = 10.0
+_RIDGE = 1.0
 
 
 class Joint(NamedTuple):

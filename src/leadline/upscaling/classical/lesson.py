@@ -15,8 +15,8 @@ from leadline.upscaling.interpolation import block_means
 from leadline.upscaling.method import Pair
 
 MOST_PATCHES, FEWEST_PATCHES = 120_000, 100
-#: Of the features' energy. Photographs need 99.9%, but on a seabed the slope alone takes most of it.
-_KEPT = 0.9999
+#: Of the features' energy.
+_KEPT = 0.999
 #: Ways to turn and mirror a patch.
 _TURNS = 8
 _RIDGE = 1e-4
@@ -30,8 +30,8 @@ class Lesson:
         places = [_whole_patches(pair) for pair in pairs]
         if (count := sum(map(len, places))) < FEWEST_PATCHES:
             raise InputError(
-                f"the training depths hold {count} whole patches of {PATCH} by {PATCH} coarse cells, too few to "
-                f"learn from; give at least {FEWEST_PATCHES}, or use a smaller factor"
+                f"the training depths hold {count} whole patches of {PATCH} by {PATCH} coarse cells, "
+                f"too few to learn from; give at least {FEWEST_PATCHES}, or use a smaller factor"
             )
         random, filters = np.random.default_rng(0), patches.difference_filters(factor)
         metric = (filters @ filters.T).astype("f4")
@@ -55,7 +55,7 @@ class Lesson:
         return _ridge(self.features, self.detail, self.weights, _RIDGE * len(self.features) ** 0.5)
 
     def regression(self, chosen: Array, ridge: float) -> Array:
-        """The linear map for some patches. It is shrunk toward the overall one, which beats toward zero."""
+        """The linear map for some patches. Shrunk toward the overall one, it errs less than toward zero."""
         features, lacking = self.features[chosen], self.unexplained[chosen]
         return np.asarray(self.overall + _ridge(features, lacking, self.weights[chosen], ridge), "f4")
 

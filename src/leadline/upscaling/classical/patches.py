@@ -20,7 +20,7 @@ from leadline.upscaling.interpolation import bicubic, block_means, cubic_weights
 PATCH = 3
 #: Coarse cells along the window on which a patch's features rest.
 WINDOW = 9
-#: Cosines along a patch that hold its detail: all of it up to a factor of 4, and past that all that can be told.
+#: Cosines along a patch. They hold all its detail up to a factor of 4; finer detail cannot be told.
 _COSINES = 12
 #: Patches that are mapped at once.
 _BATCH = 4096
