@@ -45,7 +45,7 @@ ROAM = """async () => {
   const times = [];
   for (let frame = 0; frame < 300; frame++) {
     map.zoom(frame < 150 ? 1.025 : 1 / 1.025);
-    map.pan({ x: 9 * Math.cos(frame / 40), y: 9 * Math.sin(frame / 40) });
+    map.pan({ x: 6 * Math.cos(frame / 15), y: 6 * Math.sin(frame / 15) });
     times.push(await new Promise(requestAnimationFrame));
   }
   return times.slice(1).map((time, index) => time - times[index]);

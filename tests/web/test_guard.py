@@ -96,10 +96,11 @@ def test_wrong_requests_get_a_reason_and_record_nothing(untouched):
         "label": "rock",
     }
     wrong = [
-        *(("decide", decision | part) for part in ({"reviewer": " "}, {"edition": "old"}, {"seen": 7})),
+        *(("decide", decision | part) for part in ({"reviewer": " "}, {"seen": 7})),
         *(("decide", decision | part) for part in ({"item": "none"}, {"action": "drop"}, {"remark": 5})),
         *(("edit", right | {"action": "reject", "soundings": ids}) for ids in ([], [-1], ["1"], [10**12])),
         *(("add", outline | part) for part in ({"line": "../x"}, {"left": "nan"}, {"label": "<b>"})),
+        ("edit", right | {"action": "reject", "soundings": [1], "edition": "old"}),
         ("undo", right),
     ]
     answers = [untouched.post(f"api/{path}", **content) for path, content in wrong]

@@ -130,15 +130,25 @@ def test_any_place_opens_from_the_map_and_a_lasso_edits_what_it_holds(survey, se
     )
 
 
-def test_a_designated_depth_is_labelled_and_reaches_the_table(survey, serve, visit):
+def test_a_designated_depth_reaches_the_table_and_the_report(survey, serve, visit):
     page = visit(serve(survey))
     place = Review(survey).item(only(page, "Places")).place
+    page.keyboard.down("Shift")
+    drag(page, "#solid canvas", [(2, 2), (700, 2), (700, 120), (2, 120)])
+    page.keyboard.up("Shift")
+    expect(page.locator("#actions .good")).to_contain_text("selected")
+    page.keyboard.press("Escape")
+    expect(page.locator("#actions .good")).not_to_contain_text("selected")
     page.keyboard.press("d")
     expect(page.locator("#toast")).to_contain_text(f"{place.least_depth:.2f} m")
     update_products(page)
     table = pq.read_table(survey / "soundings" / "soundings.parquet", columns=["depth", "reason"])
     chosen = table["depth"].to_numpy()[table["reason"].to_numpy() == "designated"]
     assert chosen.tolist() == pytest.approx([place.least_depth], abs=0.001)
+    page.click("#products")
+    with page.context.expect_page() as opened:
+        page.click("text=Open the report")
+    expect(opened.value.locator("body")).to_contain_text(f"Designated {place.least_depth:.2f} m")
 
 
 def test_a_contact_drawn_on_the_waterfall_is_measured_and_can_be_remeasured(survey, serve, visit, planted):

@@ -61,8 +61,6 @@ def _recorded(record: Callable[[Review, Fields, Reviewer], Decision]) -> Callabl
 
 def _check_as_shown(review: Review, fields: Fields) -> None:
     """Nobody overrules a decision that they have not seen."""
-    if fields.text("edition") != review.status().edition:
-        raise OptionError("The survey has been processed again; the page will reload")
     if "item" in fields and last_decision(item := review.item(fields.text("item"))) != fields.whole("seen"):
         who = item.history[-1].reviewer if item.history else "Someone"
         raise OptionError(f"{who} has just changed this item elsewhere; look at it again")

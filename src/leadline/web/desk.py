@@ -1,7 +1,6 @@
 """What the server holds while a survey is under review."""
 
 import threading
-from typing import Any
 
 import numpy as np
 
@@ -29,12 +28,11 @@ class Desk:
 
             publish(self.folder, progress=progress)
 
-    def position(self, easting: float | None, northing: float | None) -> list[Any] | None:
+    def position(self, easting: float | None, northing: float | None) -> list[float | None] | None:
         """Longitude and latitude, where the survey has them."""
         crs = self.review.record()["crs"]
         if crs is None or easting is None or northing is None:
             return None
-        position = [
-            finite(angle.item(), 8) for angle in transformed(*np.array([[easting], [northing]]), crs, WGS84)
-        ]
+        angles = transformed(np.array([easting]), np.array([northing]), crs, WGS84)
+        position = [finite(angle.item(), 8) for angle in angles]
         return None if None in position else position

@@ -99,19 +99,16 @@ def tile(survey: Path, name: str, level: int, row: int, column: int, low: float,
     raster = raster_at(survey, layer.file)
     if not raster or level >= raster.levels:
         return None
-    # Shading needs a cell of the tiles beside it.
-    halo = int(name == "depth")
-    values = layer.sign * raster.read(
-        layer.band, level, row * TILE - halo, column * TILE - halo, TILE + 2 * halo
-    )
+    values = layer.sign * raster.read(layer.band, level, row * TILE, column * TILE, TILE)
     known = np.isfinite(values)
     if not known.any():
         return None
     colours = _painter(layer, raster, low, high)(values)
-    if halo:
+    if name == "depth":
+        # Slopes at the edge are taken from one side: a halo would mean unpacking nine tiles for one.
         light = pictures.shading(values, raster.cell * 2**level, _exaggeration(raster, level))
         colours = pictures.shaded(colours, light)
-    return pictures.with_alpha(colours, known)[halo : halo + TILE, halo : halo + TILE]
+    return pictures.with_alpha(colours, known)
 
 
 def _painter(layer: Layer, raster: Raster, low: float, high: float) -> Callable[[Array], Array]:

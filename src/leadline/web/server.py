@@ -3,8 +3,10 @@
 import secrets
 import socket
 import threading
+import time
 import webbrowser
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import uvicorn
@@ -31,11 +33,20 @@ def serve(app_for: Callable[[str], ASGIApp], browser: bool, ready: Callable[[str
             proxy_headers=False,
             server_header=False,
             timeout_keep_alive=3600,
+            timeout_graceful_shutdown=5,
         )
         address = f"http://{LOOPBACK}:{port}/?token={token}"
-        with suppress(KeyboardInterrupt):
-            ready(address)
-            if browser:
-                # Some browsers do not return until they are closed.
-                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-            uvicorn.Server(config).run([listener])
+        server = uvicorn.Server(config)
+        # On a thread of its own, since the caller's may have an event loop already, as a notebook's does.
+        with ThreadPoolExecutor(1) as thread, suppress(KeyboardInterrupt):
+            running = thread.submit(server.run, [listener])
+            try:
+                ready(address)
+                if browser:
+                    # Some browsers do not return until they are closed.
+                    threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+                while not running.done():
+                    time.sleep(0.2)  # Ctrl-C breaks a sleep on every system, but not a wait.
+                running.result()
+            finally:
+                server.should_exit = True

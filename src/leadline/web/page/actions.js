@@ -20,8 +20,12 @@ const part = (action) => async () => {
 function offered() {
   const { current, evidence, selection, senior } = state;
   if (!current || !evidence) return {};
-  const verify = senior && current.id && current.status !== "open" && !current.verified_by && { v: ["Verify", "main", whole("verify")] };
-  if (current.kind === "contact") return { ...verify, a: ["Confirm", "good", whole("confirm")], r: ["Dismiss", "bad", whole("dismiss")] };
+  const verify = senior &&
+    current.id &&
+    current.status !== "open" &&
+    !current.verified_by && { v: ["Verify", "main", whole("verify")] };
+  if (current.kind === "contact")
+    return { ...verify, a: ["Confirm", "good", whole("confirm")], r: ["Dismiss", "bad", whole("dismiss")] };
   if (selection.length) {
     const count = number(selection.length);
     return {
@@ -50,8 +54,18 @@ export function relabel(index) {
 
 function labelChoice() {
   const { labels } = state.survey;
-  const options = labels.map((name, index) => element("option", { selected: name === state.current.label }, `${index + 1}  ${labelName(name)}`));
-  return element("select", { ariaLabel: "Label", title: "Relabel (the number keys)", onchange: (event) => relabel(event.target.selectedIndex) }, options);
+  const options = labels.map((name, index) =>
+    element("option", { selected: name === state.current.label }, `${index + 1}  ${labelName(name)}`),
+  );
+  return element(
+    "select",
+    {
+      ariaLabel: "Label",
+      title: "Relabel (the number keys)",
+      onchange: (event) => relabel(event.target.selectedIndex),
+    },
+    options,
+  );
 }
 
 watch("selection", () => {
@@ -63,9 +77,13 @@ watch("selection", () => {
     byId("actions"),
     buttons,
     state.current?.kind === "contact" && labelChoice(),
-    state.current?.kind === "spot" && !buttons.length && span("soft clipped", "Lasso soundings to accept, reject or designate them"),
+    state.current?.kind === "spot" &&
+      !buttons.length &&
+      span("soft clipped", "Lasso soundings to accept, reject or designate them"),
     span("spacer"),
     quiet("Undo", "U", undo),
-    state.selection.length ? quiet("Deselect", "Esc", () => look.select(() => false)) : quiet("Next", "↓", () => step(1)),
+    state.selection.length
+      ? quiet("Deselect", "Esc", () => look.select(() => false))
+      : quiet("Next", "↓", () => step(1)),
   );
 });

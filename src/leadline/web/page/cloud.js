@@ -28,7 +28,17 @@ export class Cloud {
     this.leastKept = kept.length ? kept.reduce((least, depth) => Math.min(least, depth)) : null;
     const usual = kept.length ? kept : this.depth;
     const every = Math.ceil(usual.length / 4000);
-    this.usual = quantiles(usual.filter((_, index) => index % every === 0), 0.02, 0.98);
+    this.usual = quantiles(
+      usual.filter((_, index) => index % every === 0),
+      0.02,
+      0.98,
+    );
+    this.designated = this.indices((index) => this.flags[index] & DESIGNATED);
+    /** Every combination of flags that occurs. */
+    this.kinds = [...new Set(this.flags)];
+    // Worked out now, while the reviewer is still on the item before.
+    this.ranges = { usual: this.#depthRange(false), all: this.#depthRange(true) };
+    this.colours = { line: this.#colours("line"), depth: this.#colours("depth") };
   }
 
   lineColour = (line) => LINE_COLOURS[line % LINE_COLOURS.length];
@@ -49,7 +59,7 @@ export class Cloud {
   }
 
   /** The shoalest and deepest to show. Unless `all`, distant rejected echoes may not flatten the rest. */
-  depthRange(all) {
+  #depthRange(all) {
     const [low, high] = this.usual;
     const margin = Math.max(high - low, this.reach / 4);
     let [top, bottom] = [low, high];
@@ -57,7 +67,8 @@ export class Cloud {
       const depth = this.depth[index];
       const near = depth > low - margin && depth < high + margin / 2;
       // What stands over the place itself could be its mast, whatever its verdict.
-      const over = depth < low && Math.max(Math.abs(this.east[index]), Math.abs(this.north[index])) <= this.core;
+      const over =
+        depth < low && Math.max(Math.abs(this.east[index]), Math.abs(this.north[index])) <= this.core;
       if (all || near || over || (this.flags[index] & (REJECTED | IN_GROUP)) !== REJECTED) {
         top = Math.min(top, depth);
         bottom = Math.max(bottom, depth);
@@ -68,7 +79,7 @@ export class Cloud {
   }
 
   /** Red, green and blue of each sounding, by "line" or by "depth". Deeper is darker, which shows the relief. */
-  colours(by) {
+  #colours(by) {
     const colours = new Uint8Array(3 * this.count);
     const [lines, ramp] = [LINE_COLOURS.map(rgb), DEPTH_COLOURS.map(rgb)];
     const [rejected, doubted] = [colour("bad"), colour("other")].map(rgb);
@@ -92,9 +103,20 @@ export class Cloud {
 
   describe(index) {
     const flags = this.flags[index];
-    const verdict = flags & DESIGNATED ? "Designated" : flags & REJECTED ? "Rejected" : flags & DOUBTFUL ? "Doubtful" : "Accepted";
+    const verdict =
+      flags & DESIGNATED
+        ? "Designated"
+        : flags & REJECTED
+          ? "Rejected"
+          : flags & DOUBTFUL
+            ? "Doubtful"
+            : "Accepted";
     const reason = flags & BY_PERSON ? "in review" : this.reasons[this.reason[index]];
     const place = this.ping[index] < 0 ? "" : `, ping ${this.ping[index]}, beam ${this.beam[index]}`;
-    return [metres(this.depth[index]), reason ? `${verdict}: ${sentence(reason).toLowerCase()}` : verdict, this.lines[this.line[index]] + place];
+    return [
+      metres(this.depth[index]),
+      reason ? `${verdict}: ${sentence(reason).toLowerCase()}` : verdict,
+      this.lines[this.line[index]] + place,
+    ];
   }
 }

@@ -1,6 +1,6 @@
 // The soundings of a place: how its three views look, their tools and their legend.
 
-import { BY_PERSON, DESIGNATED, DOUBTFUL, IN_GROUP, REJECTED } from "./cloud.js";
+import { BY_PERSON, DOUBTFUL, IN_GROUP, REJECTED } from "./cloud.js";
 import { ProfileView, SolidView } from "./cloud_views.js";
 import { byId, choice, element, fill, span, swatch } from "./dom.js";
 import { change } from "./state.js";
@@ -24,10 +24,10 @@ class Look {
 
   /** The same place keeps its zoom when it is shown again after a decision. */
   show(cloud, samePlace) {
-    if (!samePlace) Object.assign(this, { zoom: 1, shift: { x: 0, y: 0 }, stretch: 1, all: false, slice: cloud.core });
+    if (!samePlace)
+      Object.assign(this, { zoom: 1, shift: { x: 0, y: 0 }, stretch: 1, all: false, slice: cloud.core });
     if (cloud !== this.cloud || !samePlace) cloud.selected.fill(0);
     this.cloud = cloud;
-    this.designated = cloud.indices((index) => cloud.flags[index] & DESIGNATED);
     this.#arrange();
     for (const view of this.views) {
       view.hover(null);
@@ -67,10 +67,12 @@ class Look {
 
   #arrange() {
     const { cloud } = this;
-    [this.top, this.bottom] = cloud.depthRange(this.all);
-    this.colours = cloud.colours(this.by);
+    [this.top, this.bottom] = cloud.ranges[this.all ? "all" : "usual"];
+    this.colours = cloud.colours[this.by];
     const { selection, group, flags } = cloud;
-    this.least = cloud.shoalest((selection.length ? selection : group).filter((index) => !(flags[index] & REJECTED)));
+    this.least = cloud.shoalest(
+      (selection.length ? selection : group).filter((index) => !(flags[index] & REJECTED)),
+    );
     this.#drawTools();
     this.#drawNotes();
     this.#drawLegend();
@@ -78,9 +80,21 @@ class Look {
 
   #drawTools() {
     const colours = element("div", { className: "choice", title: "Colour (C)" });
-    choice(colours, [["line", "By line"], ["depth", "By depth"]], this.by, (by) => this.set({ by }));
+    choice(
+      colours,
+      [
+        ["line", "By line"],
+        ["depth", "By depth"],
+      ],
+      this.by,
+      (by) => this.set({ by }),
+    );
     const toggle = (name, text, title) =>
-      element("button", { title, ariaPressed: String(this[name]), onclick: () => this.set({ [name]: !this[name] }) }, text);
+      element(
+        "button",
+        { title, ariaPressed: String(this[name]), onclick: () => this.set({ [name]: !this[name] }) },
+        text,
+      );
     fill(
       byId("cloud-tools"),
       colours,
@@ -96,27 +110,37 @@ class Look {
       byId("cloud-notes"),
       !count && span("chip", "No soundings here"),
       above > 0 && span("chip", `${number(above)} rejected above the view (F)`),
-      total > count && span("chip warn", `${number(count)} of ${number(total)} shown; a lasso takes only those. Narrow with −`),
+      total > count &&
+        span(
+          "chip warn",
+          `${number(count)} of ${number(total)} shown; a lasso takes only those. Narrow with −`,
+        ),
     );
   }
 
   #drawLegend() {
-    const { lines, lineColour, usual, depthRamp, flags } = this.cloud;
+    const { lines, lineColour, usual, depthRamp, kinds } = this.cloud;
     const ring = (tone) => {
       const node = swatch("none", "ring");
       node.style.color = `var(--${tone})`;
       return node;
     };
-    const named = lines.slice(0, MOST_LINES_NAMED).map((name, line) => span("line", swatch(lineColour(line)), span("clipped", name)));
+    const named = lines
+      .slice(0, MOST_LINES_NAMED)
+      .map((name, line) => span("line", swatch(lineColour(line)), span("clipped", name)));
     fill(
       byId("cloud-legend"),
-      flags.some((flag) => (flag & (IN_GROUP | DOUBTFUL)) === (IN_GROUP | DOUBTFUL)) && span("", ring("place"), "This group"),
-      flags.some((flag) => (flag & (IN_GROUP | DOUBTFUL)) === DOUBTFUL) && span("", swatch("var(--other)", "small"), "Other doubts"),
-      flags.some((flag) => (flag & (BY_PERSON | REJECTED)) === BY_PERSON) && span("", ring("good"), "Accepted in review"),
+      kinds.some((flag) => (flag & (IN_GROUP | DOUBTFUL)) === (IN_GROUP | DOUBTFUL)) &&
+        span("", ring("place"), "This group"),
+      kinds.some((flag) => (flag & (IN_GROUP | DOUBTFUL)) === DOUBTFUL) &&
+        span("", swatch("var(--other)", "small"), "Other doubts"),
+      kinds.some((flag) => (flag & (BY_PERSON | REJECTED)) === BY_PERSON) &&
+        span("", ring("good"), "Accepted in review"),
       span("", span("cross", "×"), "Rejected"),
       this.by === "line"
         ? [named, lines.length > named.length && span("", `+ ${lines.length - named.length} lines`)]
-        : usual[0] !== undefined && span("", number(usual[0], 1), swatch(depthRamp, "ramp"), `${number(usual[1], 1)} m`),
+        : usual[0] !== undefined &&
+            span("", number(usual[0], 1), swatch(depthRamp, "ramp"), `${number(usual[1], 1)} m`),
       span("hint", "Lasso in a profile, or with Shift in 3-D"),
     );
   }

@@ -31,7 +31,8 @@ export class CloudPlot extends Surface {
   draw(context) {
     const { cloud } = this.look;
     if (!cloud?.count) return;
-    if (this.x?.length !== cloud.count) [this.x, this.y, this.away] = [0, 1, 2].map(() => new Float32Array(cloud.count));
+    if (this.x?.length !== cloud.count)
+      [this.x, this.y, this.away] = [0, 1, 2].map(() => new Float32Array(cloud.count));
     this.project(cloud);
     let shown = 0;
     for (let index = 0; index < cloud.count; index++) {
@@ -40,8 +41,8 @@ export class CloudPlot extends Surface {
       if (hidden || depth < this.look.top || depth > this.look.bottom) this.x[index] = NaN;
       shown += !Number.isNaN(this.x[index]);
     }
-    this.drawFrame(context);
     this.#drawSoundings(context, cloud, shown);
+    this.drawFrame(context);
     this.#drawDepths(context, cloud);
     if (this.#lasso) {
       stroke(context, [...this.#lasso, this.#lasso[0]], "#fff", 1, [4, 3]);
@@ -68,14 +69,22 @@ export class CloudPlot extends Surface {
       if (rim) pixels = large;
       // The seabed never hides what is being judged.
       const lift = selected[index] || flag & IN_GROUP ? 4 * this.look.cloud.reach : 0;
-      this.#dots.stamp(pixels, Math.round(x[index] * ratio), Math.round(y[index] * ratio), away[index] - lift, this.look.colours, 3 * index, rim);
+      this.#dots.stamp(
+        pixels,
+        Math.round(x[index] * ratio),
+        Math.round(y[index] * ratio),
+        away[index] - lift,
+        this.look.colours,
+        3 * index,
+        rim,
+      );
     }
-    this.#dots.drawOn(context, this.width, this.height);
+    context.putImageData(this.#dots.image, 0, 0);
   }
 
   /** Labels the designated soundings, and the one that would be designated next. */
   #drawDepths(context, cloud) {
-    for (const index of new Set([...this.look.designated, this.look.least])) {
+    for (const index of new Set([...cloud.designated, this.look.least])) {
       if (index === undefined || Number.isNaN(this.x[index])) continue;
       const point = { x: this.x[index], y: this.y[index] };
       const designated = cloud.flags[index] & DESIGNATED;
@@ -83,7 +92,11 @@ export class CloudPlot extends Surface {
       const text = (designated ? "Designated " : "") + metres(cloud.depth[index]);
       const aside = (context.measureText(text).width / 2 + 26) * (point.x > this.width - 150 ? -1 : 1);
       circle(context, point, 8, { edge: tone, width: 1.25 });
-      stroke(context, [8, 22].map((step) => ({ x: point.x + Math.sign(aside) * step, y: point.y })), tone);
+      stroke(
+        context,
+        [8, 22].map((step) => ({ x: point.x + Math.sign(aside) * step, y: point.y })),
+        tone,
+      );
       tag(context, text, point.x + aside, point.y, tone);
     }
   }
@@ -101,9 +114,16 @@ export class CloudPlot extends Surface {
     const index = point ? this.#nearest(point) : undefined;
     this.#tip.hidden = index === undefined;
     if (this.#tip.hidden) return;
-    fill(this.#tip, this.look.cloud.describe(index).map((text) => element("div", {}, text)));
-    const left = point.x + 14 + this.#tip.offsetWidth < this.width ? point.x + 14 : point.x - 14 - this.#tip.offsetWidth;
-    Object.assign(this.#tip.style, { left: `${Math.max(left, 0)}px`, top: `${Math.min(point.y + 14, this.height - 66)}px` });
+    fill(
+      this.#tip,
+      this.look.cloud.describe(index).map((text) => element("div", {}, text)),
+    );
+    const left =
+      point.x + 14 + this.#tip.offsetWidth < this.width ? point.x + 14 : point.x - 14 - this.#tip.offsetWidth;
+    Object.assign(this.#tip.style, {
+      left: `${Math.max(left, 0)}px`,
+      top: `${Math.min(point.y + 14, this.height - 66)}px`,
+    });
   }
 
   click(point, event) {

@@ -6,7 +6,12 @@ import { compass } from "./furniture.js";
 import { label, stroke, zoomOf } from "./surface.js";
 import { clamp, number, ticks } from "./words.js";
 
-const RULE = "#ffffff12";
+/** A line behind the soundings. */
+function rule(context, points, style = "#ffffff12") {
+  context.globalCompositeOperation = "destination-over";
+  stroke(context, points, style);
+  context.globalCompositeOperation = "source-over";
+}
 
 export class SolidView extends CloudPlot {
   constructor(parent, look) {
@@ -20,7 +25,12 @@ export class SolidView extends CloudPlot {
   project({ count, east, north, depth, reach }) {
     const { bearing, tilt, top, bottom, zoom, shift } = this.look;
     this.stretch = clamp(Math.floor((0.7 * reach) / (bottom - top)), 1, 5) * this.look.stretch;
-    const [sine, cosine, rise, level] = [Math.sin(bearing), Math.cos(bearing), Math.sin(tilt), Math.cos(tilt)];
+    const [sine, cosine, rise, level] = [
+      Math.sin(bearing),
+      Math.cos(bearing),
+      Math.sin(tilt),
+      Math.cos(tilt),
+    ];
     // How far up and down the page things reach at any bearing, so that turning does not change the scale.
     const floor = ((top - bottom) / 2) * this.stretch * level;
     let high = -floor;
@@ -50,21 +60,41 @@ export class SolidView extends CloudPlot {
   drawFrame(context) {
     const { top, bottom, bearing, tilt } = this.look;
     const { reach } = this.look.cloud;
-    const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map((corner) => corner.map((side) => side * reach));
+    const corners = [
+      [-1, -1],
+      [1, -1],
+      [1, 1],
+      [-1, 1],
+    ].map((corner) => corner.map((side) => side * reach));
     const ring = (depth) => [...corners, corners[0]].map((corner) => this.place(...corner, depth));
     const [, [square, squareText]] = ticks(0, 9 * reach, reach / 3);
     for (const [along] of ticks(-reach, reach, square)) {
-      stroke(context, [this.place(along, -reach, bottom), this.place(along, reach, bottom)], RULE);
-      stroke(context, [this.place(-reach, along, bottom), this.place(reach, along, bottom)], RULE);
+      rule(context, [this.place(along, -reach, bottom), this.place(along, reach, bottom)]);
+      rule(context, [this.place(-reach, along, bottom), this.place(reach, along, bottom)]);
     }
-    stroke(context, ring(bottom), colour("edge"));
+    rule(context, ring(bottom), colour("edge"));
 
-    const nearest = ring(bottom).reduce((best, { away }, index, all) => (away < all[best].away ? index : best), 0);
+    const nearest = ring(bottom).reduce(
+      (best, { away }, index, all) => (away < all[best].away ? index : best),
+      0,
+    );
     const walls = [1, 2, 3].map((turn) => corners[(nearest + turn) % 4]);
     const left = walls.toSorted((one, other) => this.place(...one, top).x - this.place(...other, top).x)[0];
-    for (const corner of walls) stroke(context, [top, bottom].map((depth) => this.place(...corner, depth)), colour("edge"));
-    for (const [depth, text] of ticks(top, bottom, 26 / (this.scale * this.stretch * Math.max(Math.cos(tilt), 0.01)))) {
-      stroke(context, walls.map((corner) => this.place(...corner, depth)), RULE);
+    for (const corner of walls)
+      rule(
+        context,
+        [top, bottom].map((depth) => this.place(...corner, depth)),
+        colour("edge"),
+      );
+    for (const [depth, text] of ticks(
+      top,
+      bottom,
+      26 / (this.scale * this.stretch * Math.max(Math.cos(tilt), 0.01)),
+    )) {
+      rule(
+        context,
+        walls.map((corner) => this.place(...corner, depth)),
+      );
       const { x, y } = this.place(...left, depth);
       label(context, `${text} m`, x - 7, y, "right");
     }
@@ -74,7 +104,8 @@ export class SolidView extends CloudPlot {
   }
 
   drag(start, event) {
-    if (event.button === 0 && (event.shiftKey || event.ctrlKey || event.metaKey)) return this.lasso(start, event);
+    if (event.button === 0 && (event.shiftKey || event.ctrlKey || event.metaKey))
+      return this.lasso(start, event);
     this.hover(null);
     const { look } = this;
     const slide = (_, step) => (look.shift = { x: look.shift.x + step.x, y: look.shift.y + step.y });
@@ -136,12 +167,22 @@ export class ProfileView extends CloudPlot {
     const [right, floor] = [this.width - MARGIN.right, this.height - MARGIN.bottom];
     for (const [depth, text] of ticks(top, bottom, (28 * (bottom - top)) / Math.max(floor - MARGIN.top, 1))) {
       const y = this.#y(depth);
-      stroke(context, [{ x: MARGIN.left, y }, { x: right, y }], RULE);
+      rule(context, [
+        { x: MARGIN.left, y },
+        { x: right, y },
+      ]);
       label(context, text, MARGIN.left - 7, y, "right");
     }
-    for (const [aside, text] of ticks(-0.96 * this.reach, 0.96 * this.reach, (100 * this.reach) / Math.max(right - MARGIN.left, 1))) {
+    for (const [aside, text] of ticks(
+      -0.96 * this.reach,
+      0.96 * this.reach,
+      (100 * this.reach) / Math.max(right - MARGIN.left, 1),
+    )) {
       const x = this.#x(aside);
-      stroke(context, [{ x, y: MARGIN.top }, { x, y: floor }], RULE);
+      rule(context, [
+        { x, y: MARGIN.top },
+        { x, y: floor },
+      ]);
       label(context, aside ? text : "0 m", x, floor + 11);
     }
     const degrees = Math.round(((this.look.bearing + this.turn) * 180) / Math.PI);

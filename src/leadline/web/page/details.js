@@ -7,17 +7,24 @@ import { globePosition, gridPosition, metres, moment, number, percent } from "./
 
 const pair = ([name, value]) => [element("dt", {}, name), element("dd", {}, value)];
 
-const chance = (item) => (item.by_hand ? ["Found by", "A reviewer"] : ["Chance it is real", percent(item.probability)]);
+const chance = (item) =>
+  item.by_hand ? ["Found by", "A reviewer"] : ["Chance it is real", percent(item.probability)];
 
 function ofPlace(item, { facts }) {
   return {
     figures: [
       ["Least depth", metres(item.depth)],
-      [item.by_hand ? "Range of depth" : `${item.height < 0 ? "Below" : "Above"} the seabed`, metres(Math.abs(item.height))],
+      [
+        item.by_hand ? "Range of depth" : `${item.height < 0 ? "Below" : "Above"} the seabed`,
+        metres(Math.abs(item.height)),
+      ],
       chance(item),
       ["Soundings", number(item.soundings)],
     ],
-    facts: [["All within", metres(item.radius, 1)], ["Seen in", facts.lines.join("\n")]],
+    facts: [
+      ["All within", metres(item.radius, 1)],
+      ["Seen in", facts.lines.join("\n")],
+    ],
   };
 }
 
@@ -33,35 +40,59 @@ function ofContact(item, { facts }) {
       ["Water depth", metres(facts.depth, 1)],
       ["Detector's score", item.by_hand ? "none" : percent(facts.score)],
       ["Mine-like", percent(facts.mine_like)],
-      ["Position, 95%", facts.position_uncertainty == null ? "unknown" : `± ${metres(facts.position_uncertainty, 1)}`],
+      [
+        "Position, 95%",
+        facts.position_uncertainty == null ? "unknown" : `± ${metres(facts.position_uncertainty, 1)}`,
+      ],
     ],
   };
 }
 
 function ofSpot(_, cloud) {
-  const figures = [["Least depth", metres(cloud.leastKept)], ["Soundings", number(cloud.total)]];
+  const figures = [
+    ["Least depth", metres(cloud.leastKept)],
+    ["Soundings", number(cloud.total)],
+  ];
   return { figures, facts: [["Lines", cloud.lines.join("\n") || "none"]] };
 }
 
 function entry({ summary, remark, reviewer, senior, time }) {
   const who = `${reviewer}${senior ? " (senior)" : ""} · ${moment(time)}`;
-  return element("li", {}, element("div", {}, summary), remark && element("q", {}, remark), element("small", {}, who));
+  return element(
+    "li",
+    {},
+    element("div", {}, summary),
+    remark && element("q", {}, remark),
+    element("small", {}, who),
+  );
 }
 
 watch("evidence", () => {
   const { current: item, evidence } = state;
   byId("remark").hidden = !item?.id;
   if (!item || !evidence) return fill(byId("details"));
-  const { figures, facts } = evidence.error ? { figures: [], facts: [] } : { place: ofPlace, contact: ofContact, spot: ofSpot }[item.kind](item, evidence);
+  const { figures, facts } = evidence.error
+    ? { figures: [], facts: [] }
+    : { place: ofPlace, contact: ofContact, spot: ofSpot }[item.kind](item, evidence);
   const lines = (text) => text.replace("  ", "\n");
   if (evidence.position) facts.push(["WGS 84", lines(globePosition(evidence.position))]);
-  if (item.easting != null) facts.push([state.survey.crs ?? "Grid", lines(gridPosition(item.easting, item.northing))]);
+  if (item.easting != null)
+    facts.push([state.survey.crs ?? "Grid", lines(gridPosition(item.easting, item.northing))]);
   fill(
     byId("details"),
     item.note && element("p", { className: "note" }, item.note),
-    element("dl", { className: "figures" }, figures.map((figure) => element("div", {}, pair(figure)))),
+    element(
+      "dl",
+      { className: "figures" },
+      figures.map((figure) => element("div", {}, pair(figure))),
+    ),
     item.history?.length > 0 &&
-      element("div", {}, element("h3", {}, "Decisions"), element("ol", { id: "history" }, item.history.toReversed().map(entry))),
+      element(
+        "div",
+        {},
+        element("h3", {}, "Decisions"),
+        element("ol", { id: "history" }, item.history.toReversed().map(entry)),
+      ),
     element("dl", { className: "facts" }, facts.map(pair)),
   );
 });

@@ -13,20 +13,29 @@ function shape(reach, pixel) {
 }
 
 export const ball = (radius) =>
-  shape(radius, (across, down, away) => away <= radius && [1 - (0.3 * Math.hypot(across + radius / 3, down + radius / 3)) / radius + 0.1, 0]);
+  shape(
+    radius,
+    (across, down, away) =>
+      away <= radius && [1 - (0.3 * Math.hypot(across + radius / 3, down + radius / 3)) / radius + 0.1, 0],
+  );
 
 export const cross = (reach, thickness) =>
-  shape(reach, (across, down) => Math.max(Math.abs(across), Math.abs(down)) <= reach && Math.abs(Math.abs(across) - Math.abs(down)) < thickness && [1, 0]);
+  shape(
+    reach,
+    (across, down) =>
+      Math.max(Math.abs(across), Math.abs(down)) <= reach &&
+      Math.abs(Math.abs(across) - Math.abs(down)) < thickness && [1, 0],
+  );
 
 export const ringed = (radius, rim) =>
-  shape(radius, (across, down, away) => away <= radius && [away > radius - 0.7 ? 0.7 : 1, +(away > radius - rim)]);
+  shape(
+    radius,
+    (_across, _down, away) => away <= radius && [away > radius - 0.7 ? 0.7 : 1, +(away > radius - rim)],
+  );
 
 export class Dots {
-  #canvas = new OffscreenCanvas(1, 1);
-
   clear(width, height) {
     if (this.image?.width !== width || this.image.height !== height) {
-      Object.assign(this.#canvas, { width, height });
       this.image = new ImageData(width, height);
       this.nearest = new Float32Array(width * height);
     }
@@ -52,10 +61,5 @@ export class Dots {
       data[4 * place + 2] = source[first + 2] * light;
       data[4 * place + 3] = 255;
     }
-  }
-
-  drawOn(context, width, height) {
-    this.#canvas.getContext("2d").putImageData(this.image, 0, 0);
-    context.drawImage(this.#canvas, 0, 0, width, height);
   }
 }

@@ -16,7 +16,10 @@ export function evidenceOf(item, reach = item.reach) {
   const name = JSON.stringify([item.id ?? [item.easting, item.northing], reach]);
   if (!held.has(name)) {
     const entry = { item, promise: load(item, reach) };
-    entry.promise.then((found) => (entry.reach = found.reach), () => held.delete(name));
+    entry.promise.then(
+      (found) => (entry.reach = found.reach),
+      () => held.delete(name),
+    );
     held.set(name, entry);
   }
   return held.get(name).promise;
@@ -25,8 +28,11 @@ export function evidenceOf(item, reach = item.reach) {
 /** Drops all that a decision on this item could have changed; with no item, everything. */
 export function forgetEvidence(decided) {
   for (const [name, { item, reach = Infinity }] of [...held]) {
-    const apart = decided && Math.max(Math.abs(item.easting - decided.easting), Math.abs(item.northing - decided.northing));
-    const overlaps = decided?.kind === "place" && item.kind !== "contact" && apart <= 2 * reach + decided.radius;
+    const apart =
+      decided &&
+      Math.max(Math.abs(item.easting - decided.easting), Math.abs(item.northing - decided.northing));
+    const overlaps =
+      decided?.kind === "place" && item.kind !== "contact" && apart <= 2 * reach + decided.radius;
     if (!decided || decided.id === item.id || overlaps) held.delete(name);
   }
 }
@@ -36,5 +42,7 @@ let latest;
 /** Fetches them one after another, until a later call takes over. A failure shows when the item is opened. */
 export async function prefetch(items) {
   const mine = (latest = items);
+  // On a small computer this would otherwise compete with drawing the item that was just opened.
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   for (const item of items) if (latest === mine) await evidenceOf(item).catch(() => {});
 }

@@ -8,7 +8,12 @@ import { number, roundStep } from "./words.js";
 export function scaleBar(context, x, y, scale) {
   const length = roundStep(44 / scale);
   const end = x + length * scale;
-  const bar = [{ x, y: y - 5 }, { x, y }, { x: end, y }, { x: end, y: y - 5 }];
+  const bar = [
+    { x, y: y - 5 },
+    { x, y },
+    { x: end, y },
+    { x: end, y: y - 5 },
+  ];
   stroke(context, bar, colour("well"), 4);
   stroke(context, bar, colour("ink"), 1.5);
   const text = length < 1000 ? `${+length.toPrecision(1)} m` : `${number(length / 1000)} km`;

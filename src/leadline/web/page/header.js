@@ -36,10 +36,18 @@ watch("reviewer senior", () => {
   byId("reviewer").value = reviewer;
 });
 watch("senior", () => {
-  choice(byId("step"), [[false, "First review"], [true, "Senior"]], state.senior, async (senior) => {
-    await refresh({ senior });
-    showList({ list: "waiting" });
-  });
+  choice(
+    byId("step"),
+    [
+      [false, "First review"],
+      [true, "Senior"],
+    ],
+    state.senior,
+    async (senior) => {
+      await refresh({ senior });
+      showList({ list: "waiting" });
+    },
+  );
 });
 byId("reviewer").onchange = (event) => change({ reviewer: event.target.value.trim() });
 byId("reviewer").onkeydown = (event) => event.key === "Enter" && event.target.blur();
@@ -68,7 +76,11 @@ watch("status", () => {
   if (now === drawn) return;
   drawn = now;
   if (failure) toast(`The products were not updated. ${failure}`, true);
-  fill(byId("products"), publishing ? "Updating…" : "Products", pending > 0 && span("count", number(pending)));
+  fill(
+    byId("products"),
+    publishing ? "Updating…" : "Products",
+    pending > 0 && span("count", number(pending)),
+  );
   const button = (text, onclick, more) => element("button", { onclick, ...more }, text);
   const section = (title, ...parts) => element("section", {}, element("h3", {}, title), parts);
   const behind = `${counted(pending, "saved decision")} will reach the grid, the tables and the report when you pause or stop.`;
@@ -85,9 +97,20 @@ watch("status", () => {
       ),
     ),
     state.survey.sidescan && [
-      section("Download the contacts", element("div", {}, Object.entries(EXPORTS).map(([extension, name]) => button(name, () => download(extension))))),
+      section(
+        "Download the contacts",
+        element(
+          "div",
+          {},
+          Object.entries(EXPORTS).map(([extension, name]) => button(name, () => download(extension))),
+        ),
+      ),
       section("Learned ranking", saved, button("Save the ranking", saveRanking)),
     ],
-    state.survey.warnings.length > 0 && section("Warnings from processing", state.survey.warnings.map((text) => element("p", {}, text))),
+    state.survey.warnings.length > 0 &&
+      section(
+        "Warnings from processing",
+        state.survey.warnings.map((text) => element("p", {}, text)),
+      ),
   );
 });

@@ -27,10 +27,18 @@ function drawHeading() {
   fill(
     byId("heading"),
     item.id && swatch(`var(--${item.kind})`, item.kind),
-    element("h2", { className: "clipped" }, item.kind === "place" ? (item.by_hand ? "Edited soundings" : "Doubtful place") : title(item)),
+    element(
+      "h2",
+      { className: "clipped" },
+      item.kind === "place" ? (item.by_hand ? "Edited soundings" : "Doubtful place") : title(item),
+    ),
     item.significant && span("chip warn", "Significant"),
     item.faint && span("chip", "Faint"),
-    item.id && item.status !== "open" && [verdictChip(item), span("soft clipped", `by ${item.reviewer}`, item.verified_by && `, verified by ${item.verified_by}`)],
+    item.id &&
+      item.status !== "open" && [
+        verdictChip(item),
+        span("soft clipped", `by ${item.reviewer}`, item.verified_by && `, verified by ${item.verified_by}`),
+      ],
   );
 }
 
@@ -46,9 +54,16 @@ function say(heading, text) {
 
 function sayEmpty() {
   if (state.list === "done") return say("Nothing here yet", "Items move to this list as they are settled.");
-  if (state.waiting.length) return say("None of these is waiting", `The rest of the queue has ${counted(state.waiting.length, "item")}.`);
+  if (state.waiting.length)
+    return say(
+      "None of these is waiting",
+      `The rest of the queue has ${counted(state.waiting.length, "item")}.`,
+    );
   const next = state.senior || !state.done.length ? "" : "A senior can now verify the decisions. ";
-  say("Nothing is waiting", `${next}Any place can still be opened from the map${state.survey.sidescan ? " or the waterfall" : ""}.`);
+  say(
+    "Nothing is waiting",
+    `${next}Any place can still be opened from the map${state.survey.sidescan ? " or the waterfall" : ""}.`,
+  );
 }
 
 async function show() {
@@ -63,6 +78,8 @@ async function show() {
   drawHeading();
   if (!item) sayEmpty();
   else if (evidence.error) say("This cannot be shown", evidence.error.message);
+  else if (evidence.pictures?.length === 0)
+    say("No picture", "The lines that showed this contact are no longer in the survey.");
   else showOnly(item.kind === "contact" ? "sightings" : "soundings");
   const kept = evidence === look.cloud && samePlace;
   stage.ariaBusy = "false";

@@ -3,24 +3,19 @@
 import { colour } from "./dom.js";
 import { circle, distance, stroke } from "./surface.js";
 
-/** Pixels. Of marks that are closer, only the most urgent of each kind is drawn. */
-const CROWDED = 13;
+/** Square pixels of map for each mark. More marks would hide the seabed, so the less urgent wait for a closer look. */
+const ROOM = 1800;
 
 function placed(view) {
-  const taken = new Set();
-  const marks = [];
-  for (const item of view.scene.items()) {
-    if (item.easting == null) continue;
-    const { x, y } = view.toPage(item.easting, item.northing);
-    if (x < -9 || y < -9 || x > view.width + 9 || y > view.height + 9) continue;
-    // Cells of the ground, not of the page, so that marks do not flicker as the map is dragged.
-    const side = CROWDED / 2 ** Math.round(Math.log2(view.scale));
-    const across = Math.floor(item.easting / side) & 1023;
-    const cell = ((Math.floor(item.northing / side) & 1023) * 1024 + across) * 2 + (item.kind === "contact");
-    if (!taken.has(cell)) marks.push({ item, x, y });
-    taken.add(cell);
-  }
-  return marks;
+  const [west, south, east, north] = view.box;
+  const inView = view.scene
+    .items()
+    .filter(
+      ({ easting, northing }) => easting > west && easting < east && northing > south && northing < north,
+    );
+  const marks = inView.slice(0, Math.ceil((view.width * view.height) / ROOM));
+  view.scene.crowded(view, marks.length, inView.length);
+  return marks.map((item) => ({ item, ...view.toPage(item.easting, item.northing) }));
 }
 
 export function markAt(view, point) {
@@ -32,7 +27,14 @@ function drawMark(context, { item, x, y }, size) {
   const tone = colour(item.real === false ? "soft" : item.real ? "good" : item.kind);
   context.beginPath();
   if (item.kind === "place") context.arc(x, y, size, 0, 2 * Math.PI);
-  else for (const [across, down] of [[0, -1], [1, 0], [0, 1], [-1, 0]]) context.lineTo(x + across * (size + 2), y + down * (size + 2));
+  else
+    for (const [across, down] of [
+      [0, -1],
+      [1, 0],
+      [0, 1],
+      [-1, 0],
+    ])
+      context.lineTo(x + across * (size + 2), y + down * (size + 2));
   context.closePath();
   Object.assign(context, { fillStyle: tone, strokeStyle: colour("well"), lineWidth: 1.25 });
   context.fill();
@@ -41,7 +43,7 @@ function drawMark(context, { item, x, y }, size) {
 
 export function drawMarks(context, view) {
   view.marks = placed(view);
-  const size = view.large && view.marks.length < 600 ? 4 : 2.75;
+  const size = view.large && view.marks.length < 200 ? 4 : 3;
   const current = view.scene.current();
   for (const mark of view.marks.toReversed()) {
     // The current item is only ringed, which leaves it in view.

@@ -7,11 +7,12 @@ import { get } from "./server.js";
 import { open } from "./session.js";
 import { state, watch } from "./state.js";
 import { showWaterfallAt } from "./waterfall_panel.js";
-import { clamp, globePosition, gridPosition, metres, ticks } from "./words.js";
+import { clamp, globePosition, gridPosition, metres, number, ticks } from "./words.js";
 
 const overlays = { Tracks: true, Places: true, Contacts: true, Faint: false };
 /** Ends of colour scales that were stretched to a view, by layer. */
 const stretched = new Map();
+const crowding = element("div", { className: "soft" });
 let chosen = null;
 let tracks = [];
 let items = [];
@@ -44,14 +45,26 @@ function point(ground, item, view) {
   const mine = (pointing = setTimeout(async () => {
     const { position, depth, uncertainty } = await get("api/spot", { easting, northing });
     const parts = [gridPosition(easting, northing), position && globePosition(position)];
-    if (depth != null) parts.push(metres(depth) + (uncertainty == null ? "" : ` ± ${uncertainty.toFixed(2)}`));
+    if (depth != null)
+      parts.push(metres(depth) + (uncertainty == null ? "" : ` ± ${uncertainty.toFixed(2)}`));
     if (mine === pointing) fill(byId("map-readout"), parts.filter(Boolean).join("   ·   "));
   }, 50));
 }
 
-const corners = ([west, south, east, north]) => [[west, south], [east, south], [east, north], [west, north]];
-const around = ({ easting, northing }, reach) => [easting - reach, northing - reach, easting + reach, northing + reach];
-const union = (boxes) => [Math.min, Math.min, Math.max, Math.max].map((most, side) => most(...boxes.map((box) => box[side])));
+const corners = ([west, south, east, north]) => [
+  [west, south],
+  [east, south],
+  [east, north],
+  [west, north],
+];
+const around = ({ easting, northing }, reach) => [
+  easting - reach,
+  northing - reach,
+  easting + reach,
+  northing + reach,
+];
+const union = (boxes) =>
+  [Math.min, Math.min, Math.max, Math.max].map((most, side) => most(...boxes.map((box) => box[side])));
 
 /** On the small map, the ground that the middle of the page shows. */
 function outline(view) {
@@ -64,6 +77,9 @@ const scene = {
   layer,
   point,
   open: openPlace,
+  crowded: (view, shown, all) =>
+    view === map &&
+    (crowding.textContent = shown < all ? `${shown} most urgent of ${number(all)} shown` : ""),
   moved: () => locator.redraw(),
   tracks: () => (overlays.Tracks ? tracks : []),
   items: () => items,
@@ -92,13 +108,23 @@ export async function stretchColours() {
 }
 
 function listItems() {
-  const shown = (item) => overlays[item.kind === "place" ? "Places" : "Contacts"] && (overlays.Faint || !item.faint || item.real);
+  const shown = (item) =>
+    item.easting != null &&
+    overlays[item.kind === "place" ? "Places" : "Contacts"] &&
+    (overlays.Faint || !item.faint);
   items = [...state.waiting, ...state.done].map((id) => state.items.get(id)).filter(shown);
   redrawMaps();
 }
 
 function colourScale({ colours, range: [low, high], name }) {
-  const marks = (name === "mosaic" ? [[low + 20, "Weak"], [high - 25, "Strong"]] : ticks(low, high, (high - low) / 5)).map(([value, text]) => {
+  const marks = (
+    name === "mosaic"
+      ? [
+          [low + 20, "Weak"],
+          [high - 25, "Strong"],
+        ]
+      : ticks(low, high, (high - low) / 5)
+  ).map(([value, text]) => {
     const mark = span("", text);
     mark.style.left = `${(100 * (value - low)) / (high - low)}%`;
     return mark;
@@ -126,6 +152,7 @@ function drawLegend(shown) {
       soundings && entry(swatch("#fff", "track"), "Multibeam"),
       sidescan && entry(swatch("var(--contact)", "track dashed"), "Side-scan"),
     ),
+    crowding,
   );
 }
 
@@ -135,13 +162,23 @@ function drawTools() {
   byId("locator").hidden = !shown;
   if (!shown) return;
   const names = element("div", { className: "choice" });
-  choice(names, layers.map(({ title }, index) => [index, title]), layers.findIndex(({ name }) => name === shown.name), chooseLayer);
+  choice(
+    names,
+    layers.map(({ title }, index) => [index, title]),
+    layers.findIndex(({ name }) => name === shown.name),
+    chooseLayer,
+  );
   const tick = (name) => {
     const onchange = (event) => {
       overlays[name] = event.target.checked;
       listItems();
     };
-    return element("label", {}, element("input", { type: "checkbox", checked: overlays[name], onchange }), name);
+    return element(
+      "label",
+      {},
+      element("input", { type: "checkbox", checked: overlays[name], onchange }),
+      name,
+    );
   };
   fill(
     byId("map-tools"),
@@ -149,10 +186,15 @@ function drawTools() {
     span("spacer"),
     ["Tracks", soundings && "Places", sidescan && "Contacts", sidescan && "Faint"].filter(Boolean).map(tick),
     span("spacer"),
-    element("button", { onclick: stretchColours, title: "Stretch the colours to what is in view (C)" }, "Stretch"),
+    element(
+      "button",
+      { onclick: stretchColours, title: "Stretch the colours to what is in view (C)" },
+      "Stretch",
+    ),
     element("button", { onclick: () => fitSurvey(), title: "Show the whole survey (F)" }, "Fit"),
   );
   drawLegend(shown);
+  fill(byId("locator-caption"), layer(locator).title);
   redrawMaps();
 }
 
@@ -160,10 +202,14 @@ function follow() {
   const { current, evidence, view, swath } = state;
   const cell = layer(locator)?.cell;
   if (!cell) return;
-  if (view === "waterfall" && swath.length) locator.fit(union(swath.map((corner) => [...corner, ...corner])), 0.6);
+  if (view === "waterfall" && swath.length)
+    locator.fit(union(swath.map((corner) => [...corner, ...corner])), 0.6);
   else if (view !== "item" || current?.easting == null) fitSurvey(locator);
   else {
-    const half = current.kind === "contact" ? Math.max(current.length, 20) : Math.max(1.8 * (evidence?.reach ?? 0), 20 * cell);
+    const half =
+      current.kind === "contact"
+        ? Math.max(current.length, 20)
+        : Math.max(1.8 * (evidence?.reach ?? 0), 20 * cell);
     locator.fit(around(current, half));
   }
   fill(byId("locator-caption"), layer(locator).title);
@@ -187,6 +233,8 @@ watch("survey", drawTools);
 watch("waiting", listItems);
 
 export async function loadTracks() {
-  tracks = await get("api/tracks");
+  const boxOf = ({ easting, northing }) =>
+    [Math.min, Math.max].flatMap((most) => [most(...easting), most(...northing)]);
+  tracks = (await get("api/tracks")).map((track) => ({ ...track, box: boxOf(track) }));
   redrawMaps();
 }

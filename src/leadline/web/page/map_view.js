@@ -4,7 +4,7 @@ import { colour, toast } from "./dom.js";
 import { compass, scaleBar } from "./furniture.js";
 import { drawMarks, markAt } from "./map_marks.js";
 import { Pieces, picture } from "./server.js";
-import { Surface, label, stroke, zoomOf } from "./surface.js";
+import { Surface, stroke, tag, zoomOf } from "./surface.js";
 import { clamp, ticks } from "./words.js";
 
 const TILE = 256;
@@ -24,7 +24,7 @@ export class MapView extends Surface {
   /** Pixels to a metre. */
   scale = 1;
 
-  /** `scene` gives layer(), tracks(), items(), current() and outline(), and takes open(), point() and moved(). */
+  /** `scene` gives layer(), tracks(), items(), current() and outline(), and takes open(), point(), crowded() and moved(). */
   constructor(parent, scene, { large }) {
     super(parent, "Map of the survey");
     Object.assign(this, { scene, large });
@@ -50,7 +50,8 @@ export class MapView extends Surface {
   fit([west, south, east, north], share = 0.9) {
     this.measure();
     [this.east, this.north] = [(west + east) / 2, (south + north) / 2];
-    this.scale = share * Math.min(this.width / Math.max(east - west, 1), this.height / Math.max(north - south, 1)) || 1;
+    this.scale =
+      share * Math.min(this.width / Math.max(east - west, 1), this.height / Math.max(north - south, 1)) || 1;
     this.redraw();
   }
 
@@ -108,8 +109,16 @@ export class MapView extends Surface {
     const path = (up, row, column) => `tiles/${layer.name}/${level + up}/${row >> up}/${column >> up}`;
     const snap = (value) => Math.round(value * this.ratio) / this.ratio;
     const wanted = [];
-    for (let row = Math.max(Math.floor((north - seen[3]) / side), 0); north - row * side > Math.max(south, seen[1]); row++) {
-      for (let column = Math.max(Math.floor((seen[0] - west) / side), 0); west + column * side < Math.min(east, seen[2]); column++) {
+    for (
+      let row = Math.max(Math.floor((north - seen[3]) / side), 0);
+      north - row * side > Math.max(south, seen[1]);
+      row++
+    ) {
+      for (
+        let column = Math.max(Math.floor((seen[0] - west) / side), 0);
+        west + column * side < Math.min(east, seen[2]);
+        column++
+      ) {
         wanted.push({ row, column, ...this.toPage(west + column * side, north - row * side) });
       }
     }
@@ -120,11 +129,19 @@ export class MapView extends Surface {
     for (const { row, column, x, y } of wanted.sort((one, other) => offCentre(one) - offCentre(other))) {
       // Until a tile is here, part of a coarser one stands in.
       let [bitmap, up] = [tiles.wanted(path(0, row, column), query), 0];
-      while (bitmap === undefined && level + ++up < layer.levels) bitmap = tiles.held(path(up, row, column), query);
+      while (bitmap === undefined && level + ++up < layer.levels)
+        bitmap = tiles.held(path(up, row, column), query);
       if (!bitmap) continue;
       const part = TILE / 2 ** up;
       const source = [(column * part) % TILE, (row * part) % TILE, part, part];
-      context.drawImage(bitmap, ...source, snap(x), snap(y), snap(x + size) - snap(x), snap(y + size) - snap(y));
+      context.drawImage(
+        bitmap,
+        ...source,
+        snap(x),
+        snap(y),
+        snap(x + size) - snap(x),
+        snap(y + size) - snap(y),
+      );
     }
   }
 
@@ -132,19 +149,38 @@ export class MapView extends Surface {
     const [west, south, east, north] = this.box;
     for (const [value, text] of ticks(west, east, 130 / this.scale)) {
       const { x } = this.toPage(value, 0);
-      stroke(context, [{ x, y: 0 }, { x, y: this.height }], "#ffffff14");
-      if (x > 90) label(context, `${text} E`, x, 12);
+      stroke(
+        context,
+        [
+          { x, y: 0 },
+          { x, y: this.height },
+        ],
+        "#ffffff14",
+      );
+      if (x > 90) tag(context, `${text} E`, x, 14, colour("soft"));
     }
     for (const [value, text] of ticks(south, north, 130 / this.scale)) {
       const { y } = this.toPage(0, value);
-      stroke(context, [{ x: 0, y }, { x: this.width, y }], "#ffffff14");
-      if (y > 30 && y < this.height - 44) label(context, `${text} N`, 8, y, "left");
+      stroke(
+        context,
+        [
+          { x: 0, y },
+          { x: this.width, y },
+        ],
+        "#ffffff14",
+      );
+      const x = 14 + context.measureText(`${text} N`).width / 2;
+      if (y > 36 && y < this.height - 44) tag(context, `${text} N`, x, y, colour("soft"));
     }
   }
 
   #drawTracks(context) {
-    context.globalAlpha = this.large ? 1 : 0.5;
-    for (const { sensor, easting, northing } of this.scene.tracks()) {
+    const [west, south, east, north] = this.box;
+    const tracks = this.scene
+      .tracks()
+      .filter(({ box }) => box[0] < east && box[2] > west && box[1] < north && box[3] > south);
+    context.globalAlpha = this.large && tracks.length < 20 ? 1 : 0.4;
+    for (const { sensor, easting, northing } of tracks) {
       const points = easting.map((east, index) => this.toPage(east, northing[index]));
       if (sensor === "sidescan") stroke(context, points, `${colour("contact")}b3`, 1, [6, 4]);
       else stroke(context, points, "#ffffff99");

@@ -14,12 +14,14 @@ export function title(item) {
 
 export function summary(item) {
   if (item.kind === "place") {
-    if (item.by_hand) return `${counted(item.soundings, "sounding")}, edited on the map`;
+    if (item.by_hand) return `${counted(item.soundings, "sounding")} picked by a reviewer`;
     const side = item.height < 0 ? "below" : "proud";
     return `${metres(Math.abs(item.height), 1)} ${side} · ${counted(item.soundings, "sounding")}`;
   }
   const height = item.height == null ? "height unknown" : `${metres(item.height, 1)} high`;
-  return [item.length != null && `${metres(item.length, 1)} long`, height, item.faint && "faint"].filter(Boolean).join(" · ");
+  return [item.length != null && `${metres(item.length, 1)} long`, height, item.faint && "faint"]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export function verdictChip(item) {

@@ -85,7 +85,13 @@ export async function save(path, content) {
   try {
     return await inTurn(async () => {
       const { revision, edition } = state.status;
-      const answer = await post(`api/${path}`, { seen, ...content, ...known(), edition, reviewer: state.reviewer });
+      const answer = await post(`api/${path}`, {
+        seen,
+        ...content,
+        ...known(),
+        edition,
+        reviewer: state.reviewer,
+      });
       const alone = path === "decide" && answer.status.revision === revision + 1;
       forgetEvidence(alone ? state.items.get(content.item) : null);
       await take(answer);
@@ -93,7 +99,7 @@ export async function save(path, content) {
       return answer.decision;
     });
   } catch (error) {
-    toast(`Not saved. ${error.message}`, true);
+    toast(`Not confirmed. ${error.message}`, true);
     await inTurn(poll).catch(() => {});
     return null;
   } finally {

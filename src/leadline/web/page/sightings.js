@@ -22,7 +22,12 @@ class Sighting extends SonarView {
     // After a remeasurement the picture stays where it was under the pointer.
     this.fixed = samePlace && line === this.picture?.line && this.fitted > 0;
     if (!this.fixed) {
-      Object.assign(this, { zoom: 1, fitted: 0, ping: (extent[0] + extent[1]) / 2, across: (extent[2] + extent[3]) / 2 });
+      Object.assign(this, {
+        zoom: 1,
+        fitted: 0,
+        ping: (extent[0] + extent[1]) / 2,
+        across: (extent[2] + extent[3]) / 2,
+      });
     }
     Object.assign(this, { picture, spacing: picture.ping_spacing });
     this.measurement = { line, highlight, shadowEnd: shadow && shadow[port ? 2 : 3] };
@@ -30,15 +35,27 @@ class Sighting extends SonarView {
     fill(
       this.figure.firstChild,
       element("b", { className: "clipped" }, line),
-      span("soft clipped spacer", `${metres(Math.abs(across), 0)} to ${port ? "port" : "starboard"} · ping ${number(ping)}`),
-      element("button", { className: "quiet", onclick: () => showWaterfall({ line, ping, across }) }, "Waterfall"),
+      span(
+        "soft clipped spacer",
+        `${metres(Math.abs(across), 0)} to ${port ? "port" : "starboard"} · ping ${number(ping)}`,
+      ),
+      element(
+        "button",
+        { className: "quiet", onclick: () => showWaterfall({ line, ping, across }) },
+        "Waterfall",
+      ),
     );
   }
 
   draw(context) {
     const { extent, highlight, shadow, record } = this.picture;
-    const scales = ([first, last, left, right]) => [this.width / (right - left), this.height / ((last - first) * this.spacing)];
-    const both = highlight.map((edge, side) => (side % 2 ? Math.max : Math.min)(edge, (shadow ?? highlight)[side]));
+    const scales = ([first, last, left, right]) => [
+      this.width / (right - left),
+      this.height / ((last - first) * this.spacing),
+    ];
+    const both = highlight.map((edge, side) =>
+      (side % 2 ? Math.max : Math.min)(edge, (shadow ?? highlight)[side]),
+    );
     // The picture fills the frame, unless that would crop the object or its shadow.
     if (!this.fixed) this.fitted = Math.min(Math.max(...scales(extent)), 0.8 * Math.min(...scales(both)));
     this.scale = this.zoom * this.fitted;
@@ -58,14 +75,19 @@ class Sighting extends SonarView {
   }
 
   drag(start, event) {
-    if (!tone.marked || !(event.shiftKey || this.handleAt(start))) return { move: (_, step) => this.pan(step) };
+    if (!tone.marked || !(event.shiftKey || this.handleAt(start)))
+      return { move: (_, step) => this.pan(step) };
     const item = state.current.id;
-    return this.measuring(start, this.picture.line, () => save("remeasure", { item, ...this.outlined }).then(reopen));
+    return this.measuring(start, this.picture.line, () =>
+      save("remeasure", { item, ...this.outlined }).then(reopen),
+    );
   }
 
   wheel(point, event) {
     const factor = clamp(this.zoom * zoomOf(event), 0.3, 16) / this.zoom;
-    this.zoomAbout(point, () => Object.assign(this, { zoom: this.zoom * factor, scale: this.scale * factor }));
+    this.zoomAbout(point, () =>
+      Object.assign(this, { zoom: this.zoom * factor, scale: this.scale * factor }),
+    );
   }
 }
 
@@ -86,7 +108,8 @@ export function showSightings(evidence, samePlace) {
   grid.classList.toggle("three", pictures.length === 3);
   sightings.forEach((sighting, index) => {
     sighting.figure.hidden = index >= pictures.length;
-    if (pictures[index]) sighting.show(Object.assign(pictures[index], { grey: evidence[`grey${index}`] }), samePlace);
+    if (pictures[index])
+      sighting.show(Object.assign(pictures[index], { grey: evidence[`grey${index}`] }), samePlace);
   });
   for (const sighting of sightings) sighting.drawNow();
 }

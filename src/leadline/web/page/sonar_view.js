@@ -15,11 +15,14 @@ function painted(picture) {
   if (picture.tone === name) return picture.canvas;
   const { grey, rows, columns } = picture;
   const powers = (tone.bronze ? [0.8, 1.15, 2.1] : [1, 1, 1]).map((power) => power * tone.gamma);
-  const table = new Uint8ClampedArray(1024).map((_, at) => (at % 4 === 3 ? 255 : 255 * ((at >> 2) / 255) ** powers[at % 4]));
+  const table = new Uint8ClampedArray(1024).map((_, at) =>
+    at % 4 === 3 ? 255 : 255 * ((at >> 2) / 255) ** powers[at % 4],
+  );
   const image = new ImageData(columns, rows);
   const [palette, pixels] = [table, image.data].map(({ buffer }) => new Uint32Array(buffer));
   for (let row = 0; row < rows; row++) {
-    for (let column = 0; column < columns; column++) pixels[(rows - 1 - row) * columns + column] = palette[grey[row * columns + column]];
+    for (let column = 0; column < columns; column++)
+      pixels[(rows - 1 - row) * columns + column] = palette[grey[row * columns + column]];
   }
   Object.assign(picture, { tone: name, canvas: new OffscreenCanvas(columns, rows) });
   picture.canvas.getContext("2d").putImageData(image, 0, 0);
@@ -74,12 +77,24 @@ export class SonarView extends Surface {
   drawPicture(context, picture) {
     const [left, top, width, height] = this.rectangle(picture.extent);
     // Whole pixels, or a seam would show between one piece and the next.
-    context.drawImage(painted(picture), left, Math.round(top), width, Math.round(top + height) - Math.round(top));
+    context.drawImage(
+      painted(picture),
+      left,
+      Math.round(top),
+      width,
+      Math.round(top + height) - Math.round(top),
+    );
   }
 
   outline(context, rectangle, style, dashes = []) {
     const [x, y, width, height] = rectangle;
-    const corners = [{ x, y }, { x: x + width, y }, { x: x + width, y: y + height }, { x, y: y + height }, { x, y }];
+    const corners = [
+      { x, y },
+      { x: x + width, y },
+      { x: x + width, y: y + height },
+      { x, y: y + height },
+      { x, y },
+    ];
     stroke(context, corners, style, 1.25, dashes);
   }
 
@@ -87,12 +102,20 @@ export class SonarView extends Surface {
   #handles() {
     const { highlight, shadowEnd } = this.measurement;
     const [first, last, left, right] = highlight;
-    const corners = [[first, left, last, right], [first, right, last, left], [last, left, first, right], [last, right, first, left]];
+    const corners = [
+      [first, left, last, right],
+      [first, right, last, left],
+      [last, left, first, right],
+      [last, right, first, left],
+    ];
     const outward = Math.sign(left + right) || 1;
     const far = outward > 0 ? right : left;
     const end = this.toPage((first + last) / 2, shadowEnd ?? far + (outward * 28) / this.scale);
     return [
-      ...corners.map(([ping, across, ...held]) => ({ ...this.toPage(ping, across), held: { ping: held[0], across: held[1] } })),
+      ...corners.map(([ping, across, ...held]) => ({
+        ...this.toPage(ping, across),
+        held: { ping: held[0], across: held[1] },
+      })),
       { ...end, far, outward },
     ];
   }
@@ -115,10 +138,16 @@ export class SonarView extends Surface {
     else this.outline(context, [from, y, end.x - from, height], dark, [5, 4]);
     this.outline(context, [x, y, width, height], bright);
     for (const handle of handles) {
-      circle(context, handle, handle.held ? 3.5 : 5, { fill: handle.held ? bright : dark, edge: colour("well"), width: 1 });
+      circle(context, handle, handle.held ? 3.5 : 5, {
+        fill: handle.held ? bright : dark,
+        edge: colour("well"),
+        width: 1,
+      });
     }
-    if (size?.length != null) tag(context, `${size.length.toFixed(1)} × ${metres(size.width, 1)}`, x + width / 2, y - 17, bright);
-    if (size?.height != null) tag(context, `${metres(size.height)} high`, (from + end.x) / 2, y + height + 17, dark);
+    if (size?.length != null)
+      tag(context, `${size.length.toFixed(1)} × ${metres(size.width, 1)}`, x + width / 2, y - 17, bright);
+    if (size?.height != null)
+      tag(context, `${metres(size.height)} high`, (from + end.x) / 2, y + height + 17, dark);
   }
 
   /** Drags a handle or, with none, draws a new highlight. `done` is called when it is let go. */
@@ -132,7 +161,8 @@ export class SonarView extends Surface {
       else measurement.shadowEnd = place.across;
       const { far, outward } = this.#handles().at(-1);
       // A shadow that is dragged back into its highlight is no shadow.
-      if (measurement.shadowEnd != null && (measurement.shadowEnd - far) * outward <= 0) measurement.shadowEnd = null;
+      if (measurement.shadowEnd != null && (measurement.shadowEnd - far) * outward <= 0)
+        measurement.shadowEnd = null;
       this.askSize();
     };
     return { move, end: done };
@@ -140,7 +170,11 @@ export class SonarView extends Surface {
 
   /** The measurement as the server takes it. */
   get outlined() {
-    const { line, highlight: [first, last, left, right], shadowEnd } = this.measurement;
+    const {
+      line,
+      highlight: [first, last, left, right],
+      shadowEnd,
+    } = this.measurement;
     return { line, first, last, left, right, ...(shadowEnd == null ? {} : { shadow: shadowEnd }) };
   }
 

@@ -86,7 +86,8 @@ export class Surface {
 export const distance = (one, other) => Math.hypot(one.x - other.x, one.y - other.y);
 
 /** The factor by which a turn of the wheel enlarges. */
-export const zoomOf = (event) => Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : event.ctrlKey ? 0.01 : 0.002));
+export const zoomOf = (event) =>
+  Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : event.ctrlKey ? 0.01 : 0.002));
 
 export function stroke(context, points, style, width = 1, dashes = []) {
   context.beginPath();

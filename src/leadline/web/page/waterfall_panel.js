@@ -9,7 +9,11 @@ import { WaterfallView } from "./waterfall_view.js";
 import { clamp, number } from "./words.js";
 
 /** Pixels a second. */
-const SPEEDS = [["Slow", 60], ["Steady", 140], ["Fast", 320]];
+const SPEEDS = [
+  ["Slow", 60],
+  ["Steady", 140],
+  ["Fast", 320],
+];
 
 export const waterfall = new WaterfallView(byId("waterfall-well"), () => {
   run(false);
@@ -17,8 +21,15 @@ export const waterfall = new WaterfallView(byId("waterfall-well"), () => {
 });
 const option = (text, value) => element("option", { value }, text);
 const select = (properties, options) => element("select", properties, options);
-const lineChoice = select({ id: "line", ariaLabel: "Line", onchange: () => showLine(lineChoice.selectedIndex) });
-const speed = select({ ariaLabel: "Speed" }, SPEEDS.map((pair) => option(...pair)));
+const lineChoice = select({
+  id: "line",
+  ariaLabel: "Line",
+  onchange: () => showLine(lineChoice.selectedIndex),
+});
+const speed = select(
+  { ariaLabel: "Speed" },
+  SPEEDS.map((pair) => option(...pair)),
+);
 const labels = select({ ariaLabel: "Label" });
 const play = element("button", { onclick: () => run() });
 const length = span("soft");
@@ -40,8 +51,16 @@ export function stepLine(by) {
 /** At a `line`, `ping` and `across`; or where it was left. */
 export async function showWaterfall(spot) {
   lines ??= await get("api/lines");
-  if (!lineChoice.length) fill(lineChoice, lines.map(({ name }) => option(name, name)));
-  if (spot) showLine(lines.findIndex(({ name }) => name === spot.line), spot);
+  if (!lineChoice.length)
+    fill(
+      lineChoice,
+      lines.map(({ name }) => option(name, name)),
+    );
+  if (spot)
+    showLine(
+      lines.findIndex(({ name }) => name === spot.line),
+      spot,
+    );
   else if (!waterfall.line) showLine(0);
   change({ view: "waterfall" });
 }
@@ -83,12 +102,19 @@ export async function addDraft() {
 
 function drawDraft() {
   if (!waterfall.measurement) {
-    return fill(byId("draft"), span("soft clipped", "Drag a box round an echo to add a contact. Click a contact to open it."));
+    return fill(
+      byId("draft"),
+      span("soft clipped", "Drag a box round an echo to add a contact. Click a contact to open it."),
+    );
   }
-  if (!labels.length) fill(labels, state.survey.labels.map((name) => option(labelName(name), name)));
+  if (!labels.length)
+    fill(
+      labels,
+      state.survey.labels.map((name) => option(labelName(name), name)),
+    );
   fill(
     byId("draft"),
-    span("soft clipped", "Drag the violet handle to the end of the shadow, for a height."),
+    span("soft clipped", "Drag the violet handle to the shadow's end"),
     labels,
     element("button", { className: "quiet", onclick: dropDraft }, "Cancel", key("Esc")),
     element("button", { className: "main", onclick: addDraft }, "Add contact", key("Enter")),

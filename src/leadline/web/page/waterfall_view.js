@@ -50,7 +50,14 @@ export class WaterfallView extends SonarView {
 
   show(line, spot = null) {
     if (line.name !== this.line?.name) this.#shown.clear();
-    Object.assign(this, { line, spot, spacing: line.ping_spacing, measurement: null, ping: spot?.ping ?? 0, across: spot?.across ?? 0 });
+    Object.assign(this, {
+      line,
+      spot,
+      spacing: line.ping_spacing,
+      measurement: null,
+      ping: spot?.ping ?? 0,
+      across: spot?.across ?? 0,
+    });
     this.redraw();
   }
 
@@ -73,7 +80,8 @@ export class WaterfallView extends SonarView {
     this.across = clamp(this.across, -aside, aside);
     this.#drawPieces(context, half);
     if (tone.marked) this.#drawMarks(context);
-    if (this.spot) circle(context, this.toPage(this.spot.ping, this.spot.across), 26, { edge: "#ffffffb3", width: 1 });
+    if (this.spot)
+      circle(context, this.toPage(this.spot.ping, this.spot.across), 26, { edge: "#ffffffb3", width: 1 });
     this.drawMeasurement(context);
     this.#drawRulers(context, half);
     this.#locate(half);
@@ -84,16 +92,27 @@ export class WaterfallView extends SonarView {
     this.#where = { line: this.line.name, first: this.ping - half, last: this.ping + half };
     this.#locating ??= setTimeout(() => {
       this.#locating = null;
-      get("api/swath", this.#where).then((swath) => change({ swath }), () => {});
+      get("api/swath", this.#where).then(
+        (swath) => change({ swath }),
+        () => {},
+      );
     }, 300);
   }
 
   #drawPieces(context, half) {
     const { name, pings } = this.line;
     const width = this.zoom * this.width * this.ratio > 2400 ? 4000 : 1600;
-    const query = (piece) => ({ line: name, first: piece * PINGS_A_PIECE, pings: PINGS_A_PIECE, width, revision: state.status.revision });
+    const query = (piece) => ({
+      line: name,
+      first: piece * PINGS_A_PIECE,
+      pings: PINGS_A_PIECE,
+      width,
+      revision: state.status.revision,
+    });
     const last = Math.ceil(pings / PINGS_A_PIECE) - 1;
-    const [low, high] = [this.ping - half, this.ping + half].map((ping) => clamp(Math.floor(ping / PINGS_A_PIECE), 0, last));
+    const [low, high] = [this.ping - half, this.ping + half].map((ping) =>
+      clamp(Math.floor(ping / PINGS_A_PIECE), 0, last),
+    );
     const shown = new Map();
     let loading = false;
     for (let piece = low; piece <= high; piece++) {
@@ -152,9 +171,14 @@ export class WaterfallView extends SonarView {
   }
 
   #itemAt({ x, y }) {
-    const holding = [...this.#marks].map(([id, extent]) => [id, this.#markRectangle(extent)])
-      .filter(([, [left, top, width, height]]) => x >= left && x <= left + width && y >= top && y <= top + height);
-    return state.items.get(holding.sort(([, one], [, other]) => one[2] * one[3] - other[2] * other[3])[0]?.[0]);
+    const holding = [...this.#marks]
+      .map(([id, extent]) => [id, this.#markRectangle(extent)])
+      .filter(
+        ([, [left, top, width, height]]) => x >= left && x <= left + width && y >= top && y <= top + height,
+      );
+    return state.items.get(
+      holding.sort(([, one], [, other]) => one[2] * one[3] - other[2] * other[3])[0]?.[0],
+    );
   }
 
   #onScrollBar = ({ x }) => x > this.width - SCROLL_BAR;

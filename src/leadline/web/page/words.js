@@ -1,7 +1,8 @@
 // Numbers and times as a surveyor writes them.
 
 const formats = [0, 1, 2, 3, 4].map(
-  (digits) => new Intl.NumberFormat("en-GB", { minimumFractionDigits: digits, maximumFractionDigits: digits }),
+  (digits) =>
+    new Intl.NumberFormat("en-GB", { minimumFractionDigits: digits, maximumFractionDigits: digits }),
 );
 
 export const number = (value, digits = 0) => formats[digits].format(value).replace("-", "−");
@@ -11,7 +12,8 @@ export const sentence = (name) => name.charAt(0).toUpperCase() + name.slice(1).r
 export const gridPosition = (east, north) => `${number(east, 1)} E  ${number(north, 1)} N`;
 
 /** A model's estimate is never shown as a certainty. */
-export const percent = (share) => (share > 0.99 ? "> 99%" : share < 0.01 ? "< 1%" : `${number(100 * share)}%`);
+export const percent = (share) =>
+  share > 0.99 ? "> 99%" : share < 0.01 ? "< 1%" : `${number(100 * share)}%`;
 
 function degreesAndMinutes(angle, hemispheres) {
   const steps = Math.round(Math.abs(angle) * 600000);
