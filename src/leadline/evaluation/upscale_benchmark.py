@@ -70,7 +70,7 @@ def external_test(splits: Sequence[Split], entrants: Entrants, progress: Progres
 
 
 def region_splits(regions: Sequence[Region], pairwise: bool) -> list[Split]:
-    """Up to five folds of regions or, as in the paper, each alone against the others. Pieces stay together."""
+    """Up to five folds of regions, or each alone against the others. A grid's pieces stay together."""
     names = list(dict.fromkeys(region.name for region in regions))
     count = len(names) if pairwise else min(len(names), FOLDS)
     splits = []

@@ -22,7 +22,7 @@ def block_totals(values: Array, side: int) -> Array:
 
 
 def block_rms(values: Array, factor: int = 1, centred: bool = False) -> Array:
-    """For each block that is known well enough. If `centred`, the standard deviation: the paper's roughness."""
+    """For each block that is known well enough. If `centred`, the standard deviation: its roughness."""
     side, known = BLOCK * factor, np.isfinite(values)
     counts, values = block_totals(known, side), np.where(known, values, 0).astype("f8")
     enough = counts >= min(_LEAST_KNOWN * side**2, max(counts.max(), 1))

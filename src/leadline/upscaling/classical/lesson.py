@@ -1,6 +1,6 @@
 """Training patches, and the dictionary that several methods learn from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,9 @@ class Lesson:
                 f"the training depths hold {count} whole patches of {PATCH} by {PATCH} coarse cells, "
                 f"too few to learn from; give at least {FEWEST_PATCHES}, or use a smaller factor"
             )
+        if self.means and count * _TURNS < 2 * MOST_PATCHES:
+            pairs = [*pairs, *(other for pair in pairs for other in _reblocked(pair))]
+            places = [_whole_patches(pair) for pair in pairs]
         random, filters = np.random.default_rng(0), patches.difference_filters(factor)
         metric = (filters @ filters.T).astype("f4")
         held = [(pair, at) for pair, at in zip(pairs, places, strict=True) if len(at)]
@@ -101,6 +104,15 @@ class Lesson:
         scale = np.float32(max(np.sqrt(np.mean(detail**2, dtype="f8")), 1e-6))
         weights = np.minimum(energy, np.quantile(energy, 0.95)) / scale**2
         return windows / scale, detail.reshape(len(detail), -1) / scale, weights.astype("f4")
+
+
+def _reblocked(pair: Pair) -> Iterator[Pair]:
+    """The same ground under blocks that start half a block later, which gives more to learn from."""
+    factor, half = pair.factor, pair.factor // 2
+    if min(pair.coarse.shape) > PATCH:
+        for row, column in (0, half), (half, 0), (half, half):
+            fine = pair.fine[row : row - factor, column : column - factor]
+            yield Pair(block_means(fine, factor), fine, True)
 
 
 def _whole_patches(pair: Pair) -> Array:
