@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import overload
 
 from leadline.bathymetry.gridding.methods import gridding_method
-from leadline.formats.geotiff import SUFFIXES
 from leadline.formats.outputs import check_output, scratch_folder, whole_or_nothing
-from leadline.model.errors import OutputError
 from leadline.model.grid import Grid
 from leadline.model.progress import Progress, silent
 from leadline.survey.grid_output import GridSummary, write_grid
 from leadline.survey.gridding import check_cell, prepare_grid
 from leadline.survey.inputs import open_inputs
 from leadline.survey.opening import InputsLike, name_of
+from leadline.survey.rasters import check_raster_output
 from leadline.survey.workers import thread_count
 
 
@@ -75,7 +74,7 @@ def grid(
     """
     chosen, threads = gridding_method(method), thread_count(threads)
     check_cell(cell)
-    path = None if output is None else _checked(Path(output))
+    path = None if output is None else check_raster_output(output)
     opened = open_inputs(inputs, crs=crs, positive=positive)
     if path:
         check_output(path, opened.paths)
@@ -88,9 +87,3 @@ def grid(
         with whole_or_nothing(path) as partial:
             summary = write_grid(partial, surface, threads, progress)
     return Gridded(path, surface.coverage.soundings, summary)
-
-
-def _checked(path: Path) -> Path:
-    if path.suffix.lower() not in SUFFIXES or os.path.isdir(path):
-        raise OutputError(f"{path}: grids are written as GeoTIFF; name a file that ends in .tif")
-    return path

@@ -60,9 +60,9 @@ class Contacts:
         for number, one in enumerate(self.candidates):
             for mark in one.marks:
                 self._on_line[mark.line].append((*mark.highlight[:2], number))
-        self._restored: dict[tuple[int, str], Snapshot] = {}
-        self._rivals: dict[int, list[tuple[float, int]]] = {}
-        self._states: dict[tuple[int | None, ...], ContactState] = {}
+        self._restored: dict[tuple[Entry, str], Snapshot] = {}
+        self._rivals: dict[Entry, list[tuple[float, int]]] = {}
+        self._states: dict[object, ContactState] = {}
 
     def packed(self, snapshot: Snapshot) -> dict[str, Any]:
         """For the journal, with what it takes to place it under other settings."""
@@ -86,12 +86,13 @@ class Contacts:
             if cost < 1 and subject not in matches and number not in taken:
                 matches[subject] = number
                 taken.add(number)
-        states, signed, known = self._untouched.copy(), Verifications(entries), {}
+        states, signed = self._untouched.copy(), Verifications(entries)
+        earlier, self._states = self._states, {}
         for subject, own in subjects.items():
             match = matches.get(subject)
-            key = match, *(entry.id for entry in own)
-            state = self._states.get(key) or self._state(subject, own, judged[subject], match, signed)
-            known[key] = state
+            key = match, *own
+            state = earlier.get(key) or self._state(subject, own, judged[subject], match, signed)
+            self._states[key] = state
             if match is not None:
                 states[match] = state
                 continue
@@ -100,7 +101,6 @@ class Contacts:
                 if cost < 2 and number not in taken and not states[number].item.faint:
                     note = f"Differs from the contact that is {state.item.status} here; judge it afresh"
                     states[number] = replace(states[number], item=replace(states[number].item, note=note))
-        self._states = known
         return states
 
     def _item(self, name: str, snapshot: Snapshot) -> Item:
@@ -140,7 +140,7 @@ class Contacts:
 
     def _like(self, judged: Entry, entries: list[Entry]) -> list[tuple[float, int]]:
         """The candidates near a contact, each with its misfit."""
-        if judged.id not in self._rivals:
+        if judged not in self._rivals:
             before, dismissed = self._restore(judged, "found"), _status(entries, judged.id) == "dismissed"
             contact, east, north, length = before.contact, *self._places.T
             here = np.array([contact.easting, contact.northing], "f8")
@@ -150,15 +150,15 @@ class Contacts:
                 near |= {
                     n for start, stop, n in self._on_line.get(line, ()) if start <= last and stop >= first
                 }
-            self._rivals[judged.id] = [
+            self._rivals[judged] = [
                 (misfit(before, self.candidates[n], dismissed, self._least), n) for n in sorted(near)
             ]
-        return self._rivals[judged.id]
+        return self._rivals[judged]
 
     def _restore(self, entry: Entry, name: str) -> Snapshot:
-        if (entry.id, name) not in self._restored:
-            self._restored[entry.id, name] = self._placed(entry.details[name])
-        return self._restored[entry.id, name]
+        if (entry, name) not in self._restored:
+            self._restored[entry, name] = self._placed(entry.details[name])
+        return self._restored[entry, name]
 
     def _placed(self, packed: dict[str, Any]) -> Snapshot:
         """In the survey's CRS, and moved as far as the navigation of its line has moved since."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -62,22 +63,23 @@ class Edits:
     """Every sounding that some entries name, oldest first."""
 
     def __init__(self, entries: Sequence[Entry], crs: str | None) -> None:
-        self._lines: dict[str, int] = {}
-        parts, places = [np.empty(0, NAMED)], [np.empty((2, 0))]
         entries = [entry for entry in entries if entry.soundings]
-        for entry in entries:
-            part = np.frombuffer(entry.soundings, NAMED).copy()
-            numbers = [self._lines.setdefault(name, len(self._lines)) for name in entry.details["lines"]]
-            part["line"] = np.array(numbers)[part["line"]]
-            parts.append(part)
-            places.append(np.array(moved(part["easting"], part["northing"], entry.details["crs"], crs)))
-        self.records = np.concatenate(parts, dtype=NAMED)
+        sizes = np.array([len(entry.soundings) // NAMED.itemsize for entry in entries], int)
+        self.records = np.frombuffer(bytearray().join(entry.soundings for entry in entries), NAMED)
         #: The entry of each.
-        self.entry = np.repeat(np.array([entry.id for entry in entries], int), list(map(len, parts[1:])))
-        #: Easting and northing in the survey's CRS, as two rows.
-        self.places = np.hstack(places)
-        # As they were, too: another --crs may have given the same numbers a new meaning.
+        self.entry = np.array([entry.id for entry in entries], int).repeat(sizes)
+        lists = [entry.details["lines"] for entry in entries]
+        names = list(chain.from_iterable(lists))
+        self._lines = {name: number for number, name in enumerate(dict.fromkeys(names))}
+        firsts = np.cumsum([0, *map(len, lists)])[:-1].repeat(sizes)
+        self.records["line"] = np.array([self._lines[name] for name in names])[firsts + self.records["line"]]
         logged = np.array([self.records["easting"], self.records["northing"]])
+        #: Easting and northing in the survey's CRS, as two rows.
+        self.places = logged.copy()
+        for other in {entry.details["crs"] for entry in entries} - {crs}:
+            own = np.repeat([entry.details["crs"] == other for entry in entries], sizes)
+            self.places[:, own] = moved(logged[0, own], logged[1, own], other, crs)
+        # As they were, too: another --crs may have given the same numbers a new meaning.
         self._places = [logged] if np.array_equal(logged, self.places) else [self.places, logged]
 
     def __len__(self) -> int:

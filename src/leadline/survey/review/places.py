@@ -28,6 +28,8 @@ class Places:
         self._members = members = members[np.argsort(members["place"], kind="stable")]
         self._starts = np.searchsorted(members["place"], np.arange(len(found) + 1))
         self._soundings = as_soundings(members, lines)
+        #: By all that an item depends on, since each decision leaves nearly all as they were.
+        self._decided: dict[object, Item] = {}
 
     def members_of(self, number: int) -> Array:
         """Their ids, in rising order."""
@@ -44,9 +46,12 @@ class Places:
         ).tolist():
             touching[pair >> 32].append(by_id[pair & 0xFFFFFFFF])
         items = self._found.copy()
+        earlier, self._decided = self._decided, {}
         for number, own in touching.items():
-            part = slice(*self._starts[number : number + 2])
-            items[number] = signed.completed(_decided(items[number], self._members[part], reasons[part]), own)
+            part, key = slice(self._starts[number], self._starts[number + 1]), (number, *own, *signed.of(own))
+            items[number] = self._decided[key] = earlier.get(key) or signed.completed(
+                _decided(items[number], self._members[part], reasons[part]), own
+            )
         elsewhere = np.ones(len(edits), bool)
         elsewhere[numbers] = False
         threads: dict[int, list[Entry]] = {}

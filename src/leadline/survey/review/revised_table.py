@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from leadline.formats.from_arrow import bare_soundings
-from leadline.formats.parquet_writer import table_writer
 from leadline.formats.to_arrow import arrow_column
 from leadline.model.progress import Progress
 from leadline.model.reasons import Reason
@@ -38,6 +37,8 @@ def revise_table(
     progress: Progress,
 ) -> RevisedTable:
     """Show each block to `look` and, given a `target`, write the table anew. `record` is as found."""
+    from leadline.formats.parquet_writer import table_writer
+
     table, edits = now.found.table, now.edits
     assert table and record.counts
     matched, changed = np.zeros(len(edits), bool), [np.empty((2, 0))]

@@ -15,11 +15,15 @@ class Verifications:
             if entry.action == "verify":
                 self._of[max(entry.details["verifies"])].append(entry)
 
+    def of(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Those whose latest change is among these entries."""
+        return [check for entry in entries for check in self._of.get(entry.id, ())]
+
     def completed(self, item: Item, entries: Sequence[Entry]) -> Item:
         """With its history. It is verified if a senior made or verified exactly the changes now in force."""
         changes = [entry for entry in entries if entry.action not in ("remark", "verify")]
         ids = [entry.id for entry in changes]
-        checks = [one for n in ids for one in self._of.get(n, ()) if set(one.details["verifies"]) <= set(ids)]
+        checks = [one for one in self.of(changes) if set(one.details["verifies"]) <= set(ids)]
         history = sorted({*entries, *checks}, key=lambda entry: entry.id)
         signers = [one for one in checks if one.details["verifies"] == ids]
         signers = signers or [one for one in changes[-1:] if one.decision.senior]
