@@ -153,19 +153,19 @@ def test_a_designated_depth_reaches_the_table_and_the_report(survey, serve, visi
 
 def test_a_contact_drawn_on_the_waterfall_is_measured_and_can_be_remeasured(survey, serve, visit, planted):
     page, review = visit(serve(survey)), Review(survey)
-    block = next(each for each in planted if each["kind"] == "block")
-    contacts = [item for item in review.items() if item.contact]
-    found = min(
-        contacts,
-        key=lambda item: math.dist((item.easting, item.northing), (block["easting"], block["northing"])),
-    )
-    view = next(view for view in review.views(found.id) if view.shadow)
-    first, last, left, right = view.highlight
-    middle, end = (first + last) / 2, max(view.shadow[2:], key=abs)
+    block = min((each for each in planted if each["height"] > 1.5), key=lambda each: each["height"])
+    sights = review.from_map(block["easting"], block["northing"])
+    line, middle, across = min(sights, key=lambda sight: abs(abs(sight[2]) - 20))
+    altitude = next(abs(x) for name, _, x in review.from_map(*review.to_map(line, middle, 0)) if name == line)
+    # Where its top and the end of its shadow must lie on the record.
+    ground, below = math.sqrt(across**2 - altitude**2), altitude - block["height"]
+    near, far = (math.copysign(math.hypot(ground + side, below), across) for side in (-1, 1))
+    (left, right), end = sorted([near, far]), far * altitude / below
+    first, last = middle - 8, middle + 8
     inside(
         page,
         "waterfall_panel",
-        f"module.showWaterfall({json.dumps({'line': view.line, 'ping': middle, 'across': left})})",
+        f"module.showWaterfall({json.dumps({'line': line, 'ping': middle, 'across': left})})",
     )
     expect(page.locator("#waterfall-well canvas[aria-busy=false]")).to_be_visible()
 
@@ -180,8 +180,8 @@ def test_a_contact_drawn_on_the_waterfall_is_measured_and_can_be_remeasured(surv
     expect(page.locator("#done")).to_have_text("1 done")
     (added,) = (item for item in review.items() if item.status == "added")
     assert added.contact.label == "debris"
-    assert math.dist((added.easting, added.northing), (block["easting"], block["northing"])) < 3
-    assert added.contact.height == pytest.approx(block["height"], rel=0.35)
+    assert math.dist((added.easting, added.northing), (block["easting"], block["northing"])) < 0.5
+    assert added.contact.height == pytest.approx(block["height"], rel=0.1)
 
     page.keyboard.press("e")
     assert drawn(page) == added.id

@@ -12,10 +12,8 @@ from leadline.survey.review.session import Review
 from leadline.web import layers
 from leadline.web.desk import Desk
 from leadline.web.evidence import outlined
-from leadline.web.feed import described, last_decision
+from leadline.web.feed import described
 from leadline.web.wire import Fields, as_json, finite
-
-_LONGEST_NAME, _LONGEST_REMARK = 100, 2000
 
 
 def _state(desk: Desk, fields: Fields) -> dict[str, Any]:
@@ -47,33 +45,22 @@ def queue(desk: Desk, fields: Fields) -> Response:
 def _recorded(record: Callable[[Review, Fields, Reviewer], Decision]) -> Callable[[Desk, Fields], Response]:
     @wraps(record)
     def answer(desk: Desk, fields: Fields) -> Response:
-        name = fields.text("reviewer", _LONGEST_NAME).strip()
+        name = fields.text("reviewer").strip()
         if not name:
             raise OptionError("Give your name in the top bar, since the journal records who decides")
-        with desk.deciding:
-            _check_as_shown(desk.review, fields)
-            decision = record(desk.review, fields, Reviewer(name, fields.flag("senior")))
+        decision = record(desk.review, fields, Reviewer(name, fields.flag("senior")))
         desk.publisher.after_a_pause()
         return as_json({"decision": described(decision), **_state(desk, fields)})
 
     return answer
 
 
-def _check_as_shown(review: Review, fields: Fields) -> None:
-    """Nobody overrules a decision that they have not seen."""
-    if "item" in fields and last_decision(item := review.item(fields.text("item"))) != fields.whole("seen"):
-        who = item.history[-1].reviewer if item.history else "Someone"
-        raise OptionError(f"{who} has just changed this item elsewhere; look at it again")
-
-
-def _remark(fields: Fields) -> str:
-    return fields.text("remark", _LONGEST_REMARK, default="")
-
-
 @_recorded
 def decide(review: Review, fields: Fields, by: Reviewer) -> Decision:
     action, label = fields.text("action"), fields.one_of("label", LABELS) if "label" in fields else None
-    return review.decide(fields.text("item"), action, by, _remark(fields), label)
+    return review.decide(
+        fields.text("item"), action, by, fields.text("remark", default=""), label, fields.whole("seen")
+    )
 
 
 @_recorded

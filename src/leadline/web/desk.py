@@ -1,7 +1,5 @@
 """What the server holds while a survey is under review."""
 
-import threading
-
 import numpy as np
 
 from leadline.formats.crs import WGS84, transformed
@@ -19,8 +17,6 @@ class Desk:
         self.reviewer = reviewer
         self.review, self.folder = review, review.folder
         self.feed, self.publisher = Feed(review), Publisher(self.publish)
-        #: Held from the check that an item is as the page showed it until the decision is on disk.
-        self.deciding = threading.Lock()
 
     def publish(self, progress: Progress = silent) -> None:
         if self.review.status().pending:

@@ -28,7 +28,7 @@ class Feed:
                 "stamp": self._stamp,
                 "items": [brief for _, brief, stamp in self._briefs.values() if stamp > since],
                 "waiting": waiting,
-                "done": [item.id for item in sorted(done, key=lambda item: (-last_decision(item), item.id))],
+                "done": [item.id for item in sorted(done, key=lambda item: (-_last_decision(item), item.id))],
             }
 
     def _entry(self, item: Item) -> tuple[Item, dict[str, Any], int]:
@@ -39,7 +39,7 @@ class Feed:
         return item, brief, earlier[2] if earlier and earlier[1] == brief else self._stamp
 
 
-def last_decision(item: Item) -> int:
+def _last_decision(item: Item) -> int:
     return item.history[-1].id if item.history else 0
 
 

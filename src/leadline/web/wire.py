@@ -16,6 +16,8 @@ from leadline.model.soundings import Array
 
 #: Beyond any position, depth or count, and far from overflow.
 _LARGEST = 1e15
+#: Characters.
+_LONGEST = 10_000
 
 
 class Fields:
@@ -27,10 +29,10 @@ class Fields:
     def __contains__(self, name: str) -> bool:
         return self._values.get(name) is not None
 
-    def text(self, name: str, longest: int = 1000, default: str | None = None) -> str:
+    def text(self, name: str, default: str | None = None) -> str:
         value = self._values.get(name, default)
-        if not isinstance(value, str) or len(value) > longest:
-            raise OptionError(f"{name}: must be text of at most {longest:,} characters")
+        if not isinstance(value, str) or len(value) > _LONGEST:
+            raise OptionError(f"{name}: must be text of at most {_LONGEST:,} characters")
         # JSON can hold half a surrogate pair, which no file can.
         return value.encode(errors="replace").decode()
 
