@@ -1,1 +1,75 @@
 """The command that scores ways of sharpening grids."""
+
+import json
+from typing import Annotated
+
+from typer import Argument, Option
+
+import leadline
+from leadline.cli.app import benchmark
+from leadline.cli.display import display
+from leadline.cli.options import Minutes
+from leadline.cli.terrain import GridCrs, GridPositive
+
+
+@benchmark.command("upscale")
+def benchmark_upscale(
+    fine: Annotated[
+        list[str], Argument(metavar="FINE", help="Measured grids or wildcards; each is a region.")
+    ],
+    output: Annotated[
+        str | None,
+        Option(
+            "-o", "--output", metavar="OUT", help="A page with plots (.html) and its figures, or only .json."
+        ),
+    ] = None,
+    coarse: Annotated[
+        list[str] | None,
+        Option(
+            metavar="GRID", help="Another product of the same place; may be repeated. Default: block means."
+        ),
+    ] = None,
+    factor: Annotated[
+        int | None, Option(metavar="N", help="2 to 16. Default: the ratio of the cell sizes, or 4.")
+    ] = None,
+    method: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", help="With commas: classical methods, network and tuned. Default: all."),
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="FILE", help="The network to score and tune. Default: the one that ships.")
+    ] = None,
+    minutes: Minutes = 5.0,
+    test: Annotated[
+        str | None, Option(metavar="internal|external", help="Only five folds, or only across regions.")
+    ] = None,
+    pairwise: Annotated[
+        bool, Option("--pairwise", help="Across regions, train on one at a time and not on all the others.")
+    ] = False,
+    least_depth: Annotated[float, Option(metavar="METRES", help="Leave out shallower cells.")] = 0.0,
+    keep_filler: Annotated[
+        bool, Option("--keep-filler", help="Also use ground that looks like blurred coarse data.")
+    ] = False,
+    crs: GridCrs = None,
+    positive: GridPositive = None,
+    as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+) -> None:
+    """Score ways of upscaling on ground that was kept from training, beside aligned bicubic."""
+    with display() as progress:
+        result = leadline.benchmark_upscale(
+            fine,
+            output,
+            coarse=coarse,
+            factor=factor,
+            methods=method,
+            model=model,
+            minutes=minutes,
+            test=test,
+            pairwise=pairwise,
+            least_depth=least_depth,
+            keep_filler=keep_filler,
+            crs=crs,
+            positive=positive,
+            progress=progress,
+        )
+    print(json.dumps(result.figures) if as_json else result)

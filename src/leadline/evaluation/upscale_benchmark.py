@@ -10,7 +10,7 @@ from leadline.evaluation.upscale_scores import Errors, errors_of, scores, summar
 from leadline.model.errors import InputError
 from leadline.model.progress import Progress, silent
 from leadline.model.soundings import Array
-from leadline.upscaling.blocks import FOLDS, block_totals, spatial_folds, spread
+from leadline.upscaling.blocks import FOLDS, spatial_folds, spread
 from leadline.upscaling.holes import bridged
 from leadline.upscaling.method import Pair, Upscaler
 from leadline.upscaling.pairs import Region
@@ -114,7 +114,7 @@ def _roughest(pair: Pair) -> tuple[slice, slice]:
 
     factor = pair.factor
     sides = [min(max(_VIEW // factor, _LEAST_VIEW), size) for size in pair.coarse.shape]
-    relief = block_totals(np.sqrt(np.nan_to_num(np.abs(pair.fine - spread(pair.coarse, factor)))), factor)
+    relief = np.sqrt(np.nan_to_num(pair.fine.reshape(len(pair.coarse), factor, -1, factor).std((1, 3))))
     totals = uniform_filter(relief, sides, mode="constant")
     middle = np.unravel_index(totals.argmax(), totals.shape)
     rows, columns = (

@@ -81,9 +81,9 @@ def _aligned_pieces(
     for part in evenly_spread(parts):
         # The margin is context for the methods, and room for the shift.
         around = part.grown(SEARCH).shared_with(coarse.window) or part
-        divided, inner = _divided(around, factor), _divided(part, factor)
-        depth = divided.blank(1)
-        depth[divided.place_of(inner)] = fine.read_onto(inner, coarse.crs)
+        outer, inner = divided(around, factor), divided(part, factor)
+        depth = outer.blank(1)
+        depth[outer.place_of(inner)] = fine.read_onto(inner, coarse.crs)
         known = np.isfinite(depth[0]).reshape(around.height, factor, -1, factor).all((1, 3))
         if (known & np.isfinite(values := coarse.read(around))).any():
             overlap = True
@@ -97,7 +97,9 @@ def _aligned_pieces(
 def _matched(
     fines: Sequence[GridSource], coarses: Sequence[GridSource]
 ) -> list[tuple[GridSource, GridSource, Window]]:
-    matches = [(fine, coarse, part) for fine in fines for coarse in coarses for part in _under(fine, coarse)]
+    matches = [
+        (fine, coarse, part) for fine in fines for coarse in coarses for part in cells_under(fine, coarse)
+    ]
     for source in *fines, *coarses:
         if not any(source is fine or source is coarse for fine, coarse, _ in matches):
             others = ", ".join(str(other.path) for other in (coarses if source in fines else fines))
@@ -107,7 +109,7 @@ def _matched(
     return matches
 
 
-def _under(fine: GridSource, coarse: GridSource) -> Iterator[Window]:
+def cells_under(fine: GridSource, coarse: GridSource) -> Iterator[Window]:
     """The coarse cells under a fine grid: two parts if it straddles the edge of a grid of the world."""
     if (fine.crs is None) != (coarse.crs is None):
         bare, other = (fine, coarse) if fine.crs is None else (coarse, fine)
@@ -153,7 +155,8 @@ def _checked_factor(matches: Sequence[tuple[GridSource, GridSource, Window]], fa
     return factor or min(max(int(least + 0.1), FACTORS[0]), FACTORS[-1])
 
 
-def _divided(part: Window, factor: int) -> Window:
+def divided(part: Window, factor: int) -> Window:
+    """The same ground, with each cell cut into `factor` by `factor`."""
     cell, oblong = part.cell / factor, part.oblong and part.oblong / factor
     west, north, width, height = (n * factor for n in (part.west, part.north, part.width, part.height))
     return Window(cell, west, north, width, height, oblong, part.origin)

@@ -100,7 +100,7 @@ def from_products(
     shared = np.isfinite(means + coarse)
     if not shared.any():
         raise too_few(name, 0)
-    _check_alike(name, coarse[shared], means[shared])
+    check_alike(name, coarse[shared], means[shared])
     within = fine.reshape(len(coarse), factor, -1, factor).var((1, 3))[shared].mean()
     if np.mean((coarse - means)[shared] ** 2) <= _SAME**2 * within:
         return _masked(name, Pair(coarse, fine, True), spacing, masking)
@@ -148,7 +148,7 @@ def _masked(
     return Region(name, pair._replace(fine=fine), spacing, masked)
 
 
-def _check_alike(name: str, coarse: Array, means: Array) -> None:
+def check_alike(name: str, coarse: Array, means: Array) -> None:
     apart, turned = np.abs(coarse - means).mean(), np.abs(coarse + means).mean()
     if turned < apart / 2:
         raise InputError(

@@ -32,11 +32,13 @@ class Joint(NamedTuple):
 def learn_joint(lesson: Lesson) -> Joint:
     """From k-means, by turns: fit each regression to its patches, and give each patch to its best one."""
     from sklearn.cluster import KMeans
+    from threadpoolctl import threadpool_limits
 
     features, main = lesson.features[:_MOST_PATCHES], lesson.main_detail(24)
     detail, count = lesson.detail[:_MOST_PATCHES] @ main, min(REGRESSORS, len(features) // 200)
     distinct = np.unique(features[:4000], axis=0)
-    clusters = KMeans(min(count, len(distinct)), n_init=1, max_iter=20, random_state=0).fit(distinct)
+    with threadpool_limits(1):  # Its sums depend on the number of threads.
+        clusters = KMeans(min(count, len(distinct)), n_init=1, max_iter=20, random_state=0).fit(distinct)
     choices = clusters.predict(features)
     for _ in range(_ROUNDS):
         regressions = np.array(
