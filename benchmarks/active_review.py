@@ -17,6 +17,7 @@ from leadline.contacts.ranking import Ranker
 from leadline.evaluation.labelled import read_labelled
 from leadline.evaluation.picture_scores import boxes_hit
 from leadline.survey.detection import contact_search
+from leadline.survey.review.queue import question
 
 SHARE, DRAWS = 0.9, 15
 
@@ -27,7 +28,8 @@ def replay(contacts, hits, learning):
     wanted, ranking = math.ceil(SHARE * len(set().union(*hits))), ranker.rank({})
     fixed = iter(ranking.likeliest)
     while len(found) < wanted:
-        number = int(ranking.likeliest[0] if learning else next(fixed))
+        number = question(ranking, len(verdicts)) if learning else int(next(fixed))
+        number = int(ranking.likeliest[0]) if number is None else number
         verdicts[number] = bool(hits[number])
         found |= hits[number]
         if learning:

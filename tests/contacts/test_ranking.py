@@ -87,3 +87,11 @@ def test_lessons_help_the_next_survey_but_not_another_detector(tmp_path, caplog)
     (tmp_path / "a.npz").write_bytes((tmp_path / "a.npz").read_bytes()[:500])
     with pytest.raises(InputError, match=r"a\.npz: is damaged"):
         read_lessons(tmp_path / "a.npz")
+
+
+def test_a_dismissal_lowers_its_neighbour_on_the_map_though_another_line_showed_it():
+    contacts = [
+        replace(WRECK, source=f"{n}.xtf", northing=5e6 + north) for n, north in enumerate((0, 2, 300))
+    ]
+    _, near, far = Ranker(contacts).rank({0: False}).probability
+    assert near < far < WRECK.score

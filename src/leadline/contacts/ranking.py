@@ -15,18 +15,24 @@ from functools import lru_cache
 import numpy as np
 
 from leadline.contacts.lessons import Lessons
+from leadline.contacts.weighing import EVIDENCE
 from leadline.model.contacts import Contact
 from leadline.model.soundings import Array
 
-#: Prior variances, in log odds: of the level and the slope of the score, of a trend over the features, of
-#: broad and of close likeness, and of nearness in one source.
-_LEVEL, _SLOPE, _TREND, _ALIKE, _TWIN, _NEAR = 1.0, 0.1, 1.0, 1.0, 4.0, 0.5
-#: Squared distances at which likeness fades, where two candidates are usually 2 apart; and pixels.
-_BROAD, _CLOSE, _REACH = 1.0, 0.15, 60.0
+#: The last of a contact's features are measurements: its size, the ground round it, and its evidence.
+#: Those before are the network's summary, which adds less to a score that was made from it.
+_MEASURED = 4 + len(EVIDENCE)
+#: Prior variances, in log odds, of the score's level and slope, and of a trend over the features.
+_LEVEL, _SLOPE, _TREND = 1.0, 0.1, 0.3
+#: Those that candidates share if they have a like summary; broadly or closely like measurements; like
+#: measurements at one range, as a sonar's artefacts have; or one place.
+_SUMMARY, _BROAD, _CLOSE, _ABREAST, _NEAR = 0.7, 2.0, 2.0, 3.0, 3.0
+#: How far one range reaches, in samples; and one place, in metres or, with no position, in pixels.
+_SAMPLES, _METRES, _PIXELS = 6.0, 9.0, 60.0
 #: How far what held on an earlier survey holds on this one.
 _CARRIED = 0.7
 #: Verdicts that are fitted. Beyond this many, each stands for several.
-_MOST_FITTED = 384
+_MOST_FITTED = 512
 _MOST_LESSONS = 5000
 _SAMPLED = 128
 
@@ -65,12 +71,12 @@ class Ranker:
         self._scores = np.append([one.score for one in contacts], earlier.scores)
         clipped = self._scores.clip(1e-4, 1 - 1e-4)
         self._odds = np.log(clipped / (1 - clipped))
-        self._looks = _standardised(self._features, self._described)
-        sources = np.unique([f"{one.source}/{one.side}" for one in contacts], return_inverse=True)[1]
-        places = np.array([(one.row, one.column) for one in contacts], "f8").reshape(-1, 2) / _REACH
-        apart = np.append(sources, -1 - np.arange(len(earlier.real))) * 10.0
-        self._places = np.c_[apart, np.pad(places, ((0, len(earlier.real)), (0, 0)))].T.astype("f4")
-        self._with_all = lru_cache(2 * _MOST_FITTED)(lambda one: self._covariance([one], slice(None))[0])
+        parts = self._features[:, :-_MEASURED], self._features[:, -_MEASURED:]
+        self._looks = [_standardised(part, self._described) for part in parts]
+        self._places = _places(contacts, len(earlier.real))
+        self._with_all = lru_cache(2 * _MOST_FITTED)(
+            lambda one: self._covariance([one], slice(None))[0].astype("f4")
+        )
 
     def rank(self, verdicts: Mapping[int, bool]) -> Ranking:
         """`verdicts` says which candidates, by their numbers, were found real and which were dismissed."""
@@ -100,13 +106,14 @@ class Ranker:
         return judged, np.array([*(verdicts[number] for number in numbers), *self._earlier.real], bool)
 
     def _covariance(self, some: Sequence[int] | Array, others: Array | slice) -> Array:
-        a, b = self._looks[some], self._looks[others]
-        trend = a @ b.T
-        apart = np.einsum("ij,ij->i", a, a)[:, None] + np.einsum("ij,ij->i", b, b) - 2 * trend
-        total = _ALIKE * np.exp(-apart / _BROAD) + _TWIN * np.exp(-np.minimum(apart / _CLOSE, 30))
-        total *= np.outer(self._described[some], self._described[others]) & bool(a.shape[1])
-        gaps = sum((axis[some][:, None] - axis[others]) ** 2 for axis in self._places)
-        total += _TREND * trend + _NEAR * np.exp(-np.minimum(gaps, 30))
+        summary, measured = (_apart(part[some], part[others]) for part in self._looks)
+        *place, abreast = ((axis[some][:, None] - axis[others]) ** 2 for axis in self._places)
+        total = _SUMMARY * _fading(summary) + _BROAD * _fading(measured) + _CLOSE * _fading(4 * measured)
+        total += _ABREAST * _fading(abreast + measured / 2)
+        total *= np.outer(self._described[some], self._described[others])
+        total += _TREND * sum(part[some] @ part[others].T for part in self._looks) + _NEAR * _fading(
+            sum(place)
+        )
         total += _LEVEL + _SLOPE * np.outer(self._odds[some], self._odds[others])
         new = np.arange(len(self._odds)) < self._count
         return np.asarray(np.where(new[some][:, None] == new[others], total, _CARRIED * total))
@@ -127,6 +134,33 @@ class Ranker:
         ends = (chances[:, None] / (chances[:, None] + (1 - chances[:, None]) * np.exp(-shifts))).sum(axis=0)
         below, above = np.hypot(ends - expected, 1.96 * math.sqrt(luck[-1]))
         return max(round(expected - below), 0), min(math.ceil(expected + above), len(left))
+
+
+def _places(contacts: Sequence[Contact], earlier: int) -> Array:
+    """Four coordinates in units of their reach: a sheet, two across it, and the range.
+
+    Contacts with a position share one sheet. Each other source has its own, as has each earlier verdict.
+    """
+    table = np.array([(one.easting, one.northing, one.row, one.column) for one in contacts], "f8").reshape(
+        -1, 4
+    )
+    sheets = 1 + np.unique([f"{one.source}/{one.side}" for one in contacts], return_inverse=True)[1]
+    placed = np.isfinite(table[:, :1])
+    across = np.where(placed, table[:, :2] / _METRES, table[:, 2:] / _PIXELS)
+    places = np.c_[10 * sheets * ~placed[:, 0], across, table[:, 3] / _SAMPLES]
+    return np.ascontiguousarray(
+        np.vstack([places, np.outer(-10.0 * np.arange(1, earlier + 1), np.ones(4))]).T
+    )
+
+
+def _apart(some: Array, others: Array) -> Array:
+    """Squared distances."""
+    lengths = np.einsum("ij,ij->i", some, some)[:, None] + np.einsum("ij,ij->i", others, others)
+    return np.asarray(lengths - 2 * some @ others.T)
+
+
+def _fading(apart: Array) -> Array:
+    return np.asarray(np.exp(-np.minimum(apart, 30)), "f4")
 
 
 def _standardised(features: Array, described: Array) -> Array:
