@@ -111,9 +111,8 @@ class Ranker:
         total = _SUMMARY * _fading(summary) + _BROAD * _fading(measured) + _CLOSE * _fading(4 * measured)
         total += _ABREAST * _fading(abreast + measured / 2)
         total *= np.outer(self._described[some], self._described[others])
-        total += _TREND * sum(part[some] @ part[others].T for part in self._looks) + _NEAR * _fading(
-            sum(place)
-        )
+        total += _TREND * sum(part[some] @ part[others].T for part in self._looks)
+        total += _NEAR * _fading(np.sum(place, axis=0))
         total += _LEVEL + _SLOPE * np.outer(self._odds[some], self._odds[others])
         new = np.arange(len(self._odds)) < self._count
         return np.asarray(np.where(new[some][:, None] == new[others], total, _CARRIED * total))
