@@ -1,11 +1,11 @@
 """Depth grids as cloud-optimised GeoTIFF, with overviews that keep shoals."""
 
-import zlib
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from isal import isal_zlib
 
 from leadline.formats.pyramid import PlacedTile, georeferencing, level_sizes, read_level, with_overviews
 from leadline.formats.tiled_tiff import PackedTile, Pixels, write_pyramid
@@ -63,6 +63,18 @@ def read_overview(path: Path, longest: int) -> Overview:
     return Overview(box, cell, -elevation, uncertainty)
 
 
+def read_part(path: Path, whole: Window, part: Window) -> Array:
+    """Every band of a grid written here, with depth first."""
+    import rasterio
+
+    _, rows, columns = whole.place_of(part)
+    # Opened for each part, since closing it empties GDAL's cache.
+    with rasterio.open(path) as file:
+        values: Array = file.read(window=((rows.start, rows.stop), (columns.start, columns.stop)))
+    values[0] = 0 - values[0]
+    return values
+
+
 def _full_size(tile: Grid, window: Window) -> PlacedTile:
     """A tile by row, column and band, padded, with elevation for depth."""
     values = np.full((TILE, TILE, len(tile.values)), np.nan, "<f4")
@@ -88,4 +100,4 @@ def _shoalest_of_four(values: Array) -> Array:
 
 def _packed(tile: PlacedTile) -> PackedTile:
     place, values = tile
-    return PackedTile(*place, (zlib.compress(values.data, 1),))
+    return PackedTile(*place, (isal_zlib.compress(values.data, 1),))

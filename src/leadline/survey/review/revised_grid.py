@@ -8,7 +8,8 @@ import numpy as np
 
 from leadline.bathymetry.gridding.methods import METHODS
 from leadline.bathymetry.gridding.points import POINT, cell_number
-from leadline.model.errors import InputError
+from leadline.formats.geotiff import read_part
+from leadline.formats.grids.opening import open_grid
 from leadline.model.grid import TILE, Grid, Window, in_quadrants
 from leadline.model.progress import Progress
 from leadline.model.soundings import Array, Soundings, concatenate
@@ -34,66 +35,57 @@ def revise_grid(
     progress: Progress,
 ) -> GridSummary:
     """`changed` are rows of easting and northing. The result is that of gridding all at the survey's cell."""
-    import rasterio
-    from rasterio.windows import Window as RasterWindow
-
-    table, path = now.found.table, now.found.folder / folder.DEPTH
+    table, earlier = now.found.table, open_grid(now.found.folder / folder.DEPTH)
     assert table and record.grid
-    method, cell = METHODS[record.grid.method], record.grid.cell
+    method, cell, box = METHODS[record.grid.method], record.grid.cell, earlier.window.box
+    window = Window(
+        cell, round(box.west / cell), round(box.north / cell), record.grid.width, record.grid.height
+    )
+    touched = _touched(window, changed, method.halo + 1)
+    if touched is None:
+        every = _blocks(now, range(len(table.keys)))
+        return write_grid(
+            target, prepare_grid(record.name, every, scratch, method, cell, threads), threads, progress
+        )
+    estimator = Estimator(PointIndex(scratch / "grid", POINT), method)
+    boxes = (window.tile(*place).grown(method.halo + 1).box for place in touched)
+    for key, block in _blocks(now, (group for near in boxes for group in table.groups_near(near))):
+        index_block(estimator.index, key, block)
 
-    def blocks(groups: Iterable[int]) -> Iterator[tuple[BlockKey, Soundings]]:
-        """The whole blocks that hold these row groups, so that their points come in the same order."""
-        wanted = {table.keys[number] for number in groups}
-        for key, own in groupby(range(len(table.keys)), table.keys.__getitem__):
-            if key in wanted:
-                yield key, now.edits.applied(concatenate([table.group(number, _GRIDDED) for number in own]))
+    def tile(place: tuple[int, int]) -> Grid:
+        part = window.tile(*place)
+        values = estimator.estimate(part) if place in touched else read_part(earlier.path, window, part)
+        return Grid(part, record.crs, method.bands, values)
 
-    try:
-        earlier = rasterio.open(path)
-    except rasterio.RasterioIOError as error:
-        raise InputError(
-            f"{path}: is missing or damaged; run process again, which keeps the decisions"
-        ) from error
-    with earlier:
-        west, north = round(earlier.bounds.left / cell), round(earlier.bounds.top / cell)
-        window = Window(cell, west, north, earlier.width, earlier.height)
-        cells = np.array([north - 1 - cell_number(changed[1], cell), cell_number(changed[0], cell) - west])
-        last = np.array([[window.height - 1], [window.width - 1]])
-        if ((cells <= 0) | (cells >= last)).any():
-            # The grid's edge may move, and every tile with it.
-            whole = prepare_grid(record.name, blocks(range(len(table.keys))), scratch, method, cell, threads)
-            return write_grid(target, whole, threads, progress)
-        reach = method.halo + 1
-        shifted = [
-            (cells + np.array(step)[:, None]).clip(0, last) for step in product((-reach, reach), repeat=2)
-        ]
-        touched = {
-            (row, column)
-            for row, column in np.unique(np.hstack(shifted).astype(int) // TILE, axis=1).T.tolist()
-        }
-        near = {
-            group for place in touched for group in table.groups_near(window.tile(*place).grown(reach).box)
-        }
-        estimator = Estimator(PointIndex(scratch / "grid", POINT), method)
-        for key, block in blocks(near):
-            index_block(estimator.index, key, block)
+    def tiles() -> Iterator[Grid]:
+        corners = (earlier.window.place_of(part)[1:] for part in earlier.blocks(TILE))
+        places = in_quadrants(
+            touched | {(rows.start // TILE, columns.start // TILE) for rows, columns in corners}
+        )
+        for done, one in enumerate(in_order(tile, places, threads), start=1):
+            progress("Gridding", done / len(places))
+            if not np.isnan(one.depth).all():
+                yield one
 
-        def tiles() -> Iterator[Grid]:
-            every = np.ndindex(-(-window.height // TILE), -(-window.width // TILE))
-            stored = {
-                (r, c) for r, c in every if earlier.get_tag_item(f"BLOCK_OFFSET_{c}_{r}", "TIFF", bidx=1)
-            }
-            places = in_quadrants(stored | touched)
-            redone = in_order(estimator.estimate, (window.tile(*at) for at in in_quadrants(touched)), threads)
-            for done, (row, column) in enumerate(places, start=1):
-                progress("Gridding", done / len(places))
-                part = window.tile(row, column)
-                if (row, column) in touched:
-                    values = next(redone)
-                else:
-                    values = earlier.read(window=RasterWindow.from_slices(*window.place_of(part)[1:]))
-                    values[0] = 0 - values[0]
-                if not np.isnan(values[0]).all():
-                    yield Grid(part, record.crs, method.bands, values)
+    return write_tiles(target, window, record.crs, method, record.sign_assumed, tiles(), threads)
 
-        return write_tiles(target, window, record.crs, method, record.sign_assumed, tiles(), threads)
+
+def _touched(window: Window, changed: Array, reach: int) -> set[tuple[int, int]] | None:
+    """The tiles within so many cells of a change; None if the edge may move, and every tile with it."""
+    columns, rows = cell_number(changed, window.cell)
+    cells = np.array([window.north - 1 - rows, columns - window.west])
+    last = np.array([[window.height - 1], [window.width - 1]])
+    if ((cells <= 0) | (cells >= last)).any():
+        return None
+    corners = [(cells + np.array(step)[:, None]).clip(0, last) for step in product((-reach, reach), repeat=2)]
+    return set(map(tuple, np.unique(np.hstack(corners).astype(int) // TILE, axis=1).T.tolist()))
+
+
+def _blocks(now: Decided, groups: Iterable[int]) -> Iterator[tuple[BlockKey, Soundings]]:
+    """The whole blocks that hold these row groups, so that their points come in the order that they did."""
+    table = now.found.table
+    assert table
+    wanted = {table.keys[number] for number in groups}
+    for key, own in groupby(range(len(table.keys)), table.keys.__getitem__):
+        if key in wanted:
+            yield key, now.edits.applied(concatenate([table.group(number, _GRIDDED) for number in own]))
