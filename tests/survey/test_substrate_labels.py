@@ -73,8 +73,8 @@ def test_sample_points_keep_their_codes_and_names(tmp_path, ground, text):
 def test_a_table_merges_25_classes_of_a_coarser_raster_into_two(tmp_path, ground):
     originals = np.arange(256, dtype="u1").reshape(16, 16) % 26
     path = write_raster(tmp_path / "map.tif", originals, cell=4 * CELL, nodata=0)
-    rows = ["1;Bedrock;brown", "2;bedrock;", "3;ignore;", *(f"{code};other;" for code in range(4, 26))]
-    (table := tmp_path / "classes.csv").write_text("\n".join(["From;To;Colour", *rows]))
+    rows = ["#a52a2a;1;Bedrock", ";2;bedrock", ";3;ignore", *(f"tan;{code};other" for code in range(4, 26))]
+    (table := tmp_path / "classes.csv").write_text("\n".join(["Colour;From;To", *rows]))
     labels = Labels(path, ground, table)
     assert labels.classes[0] == (1, "Bedrock", (165, 42, 42))
     expected = np.array([-1, 1, 1, -1, *[2] * 22])[np.kron(originals, np.ones((4, 4), int))]

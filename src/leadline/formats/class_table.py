@@ -18,7 +18,7 @@ _COLUMNS = {
     "name": ("name",),
     "colour": ("colour", "color"),
 }
-_IGNORED = "", "-", "ignore", "ignored", "none", "nodata"
+_IGNORED = "-", "ignore", "ignored", "none", "nodata"
 #: Told apart with most kinds of colour blindness (after Okabe and Ito).
 _COLOURS = "56b4e9", "d55e00", "f0e442", "009e73", "cc79a7", "0072b2", "e69f00", "777777"
 
@@ -42,8 +42,10 @@ def read_class_table(path: Path) -> dict[str, Merge]:
     columns = [table[roles[role]] if role in roles else [""] * rows for role in _COLUMNS]
     merges: dict[str, Merge] = {}
     for label, to, name, colour in zip(*columns, strict=True):
+        if not to:
+            continue
         to = "" if to.lower() in _IGNORED else as_text(to)
-        merge = Merge(to, " ".join(name.split()), _colour(path, colour) if colour else None)
+        merge = Merge(to, as_text(name), _colour(path, colour) if colour else None)
         if merges.setdefault(as_text(label).casefold(), merge).to.casefold() != to.casefold():
             raise InputError(f"{path}: sends {label} to two classes; keep one of its rows")
     return merges

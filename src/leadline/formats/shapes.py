@@ -1,6 +1,7 @@
 """Polygons, lines and points with their attributes: GeoPackage, shapefile, GeoJSON, or a table of places."""
 
 import logging
+import unicodedata
 import warnings
 from pathlib import Path
 from typing import NamedTuple
@@ -89,7 +90,8 @@ class Painter:
 
 def as_text(value: object) -> str:
     """So that 3, 3.0 and " 3" are one class."""
-    text = "" if value is None else " ".join(str(value).split())
+    spaced = "" if value is None else " ".join(str(value).split())
+    text = unicodedata.normalize("NFC", "".join(filter(str.isprintable, spaced)))
     if text.lower() in ("nan", "nat", "na", "n/a", "null"):
         return ""
     return str(int(amount)) if (amount := number(text)).is_integer() and "," not in text else text

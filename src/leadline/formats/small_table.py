@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from leadline.model.errors import InputError
 
 #: Rows in which the names of the columns are looked for.
 _TOP = 50
+#: Not a colour such as #d55e00.
+_COMMENT = re.compile("#(?![0-9a-fA-F]{3,8}$)")
 
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool], remedy: str) -> dict[str, list[str]]:
@@ -21,7 +24,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], remedy: str) 
             rows = ([cell.strip() for cell in row] for row in lines)
             for _, names in zip(range(_TOP), rows, strict=False):
                 if len(names) > 1 and is_header(names):
-                    body = [row for row in rows if any(row) and not row[0].startswith("#") and row != names]
+                    body = [row for row in rows if any(row) and not _COMMENT.match(row[0]) and row != names]
                     return _columns(path, names, body)
     except csv.Error as error:
         raise InputError(f"{path}: is not a table of text ({error}); save it as CSV") from error
