@@ -3,8 +3,9 @@
     python benchmarks/upscale.py WORK [classical4 classical15 network real] [--models FOLDER]
 
 Each part leaves its figures in WORK, and the table is made from all that are there. The parts `network` and
-`real` need the networks fold0.npz to fold2.npz in FOLDER, each trained without that fold of the regions.
-The grids are in ../shared/data.
+`real` need the networks fold0.npz to fold2.npz in FOLDER, each trained without that fold of the regions:
+
+    python -m leadline.evaluation.train_upscale ../shared/data/grids -o FOLDER/fold0.npz --fold 0
 """
 
 import argparse

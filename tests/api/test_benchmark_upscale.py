@@ -1,12 +1,13 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import leadline
-from leadline.cli import upscale_benchmark
+from leadline.cli.failures import run
 from leadline.model.errors import LeadlineError
+from leadline.upscaling.model import read_model, save_model
 from tests.deep_seabed import hill_grid, means_of
 from tests.rasters import write_tiff
 
@@ -20,10 +21,10 @@ def grids(tmp_path):
     return [written(tmp_path / f"{name}.tif", hill_grid(96, 96, seed=n), 50) for n, name in enumerate("a&")]
 
 
-def test_both_tests_make_one_page_and_its_figures(grids, tmp_path):
+def test_both_tests_make_one_page_and_its_figures(grids, tmp_path, capsys):
     arguments = [*map(str, grids), "--method", "GR, sit 1998,network", "-o", str(tmp_path / "scores.html")]
-    result = CliRunner().invoke(upscale_benchmark.benchmark, ["upscale", *arguments, "--json"])
-    figures = json.loads(result.stdout)
+    assert run(["benchmark", "upscale", *arguments, "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
     assert figures == json.loads((tmp_path / "scores.json").read_text())
     for test in "internal", "external":
         summary = figures["tests"][test]["summary"]
@@ -61,3 +62,20 @@ def test_a_shifted_product_gives_no_false_gain(grids, tmp_path):
 def test_what_cannot_be_scored_is_named(grids, options, cause):
     with pytest.raises(LeadlineError, match=cause):
         leadline.benchmark_upscale(grids[0], **{"methods": "gr", **options})
+
+
+def test_the_network_is_tuned_on_the_other_region(grids):
+    pytest.importorskip("torch")
+    result = leadline.benchmark_upscale(grids, methods="tuned", test="external", minutes=0.02)
+    for row in result.figures["tests"]["external"]["regions"]:
+        assert row["methods"]["tuned"]["against"]["bicubic"]["gain"] > 0
+        assert 0 < row["methods"]["tuned"]["inside_band"] <= 1
+
+
+def test_a_model_that_has_learnt_from_the_grid_is_pointed_out(grids, tmp_path):
+    save_model(tmp_path / "seen.npz", replace(read_model(), card={"grids": [str(grids[0])]}))
+    result = leadline.benchmark_upscale(
+        grids, methods="network", model=tmp_path / "seen.npz", test="internal"
+    )
+    (warning,) = result.figures["warnings"]
+    assert warning.startswith(f"{grids[0]}: the network may have learnt from this grid")

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -67,8 +68,6 @@ def benchmark_upscale(
     names, seconds, outputs = chosen_methods(methods), checked_seconds(minutes), benchmark_outputs(output)
     if test not in (None, *_TITLES):
         raise OptionError(f"--test is {test!r}; give internal or external, or leave it out for both")
-    if not 0 <= least_depth < 11_000:
-        raise OptionError(f"--least-depth is {least_depth:g}; give metres of water, such as 200")
     if TUNED in names:
         require_training()
     start = read_model(None if model is None else Path(model)) if {NETWORK, TUNED} & set(names) else None
@@ -107,7 +106,7 @@ def benchmark_upscale(
 
 
 def _seen_before(card: Mapping[str, Any], regions: Sequence[Region]) -> list[str]:
-    """A card names a grid by its path or, for the shipped model, by its folder."""
+    """Grids are compared by their names and, where the card gives them, their folders."""
     learnt = [Path(name).parts[-2:] for name in card.get("grids", ())]
     return [
         f"{name}: the network may have learnt from this grid, which flatters it; test it on another"
@@ -118,7 +117,8 @@ def _seen_before(card: Mapping[str, Any], regions: Sequence[Region]) -> list[str
 
 def _shortly_named(regions: Sequence[Region]) -> list[Region]:
     """Without the folders that all share."""
-    shared = len(os.path.commonprefix([Path(region.name).parts[:-1] for region in regions]))
+    levels = zip(*(Path(region.name).parts[:-1] for region in regions), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
     return [replace(region, name=str(Path(*Path(region.name).parts[shared:]))) for region in regions]
 
 

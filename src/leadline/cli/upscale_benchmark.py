@@ -3,35 +3,27 @@
 import json
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import leadline
 from leadline.cli.app import benchmark
 from leadline.cli.display import display
 from leadline.cli.options import Minutes
 from leadline.cli.terrain import GridCrs, GridPositive
+from leadline.cli.upscale import Coarse, Fine, KeepFiller, LeastDepth, PairFactor
 
 
 @benchmark.command("upscale")
 def benchmark_upscale(
-    fine: Annotated[
-        list[str], Argument(metavar="FINE", help="Measured grids or wildcards; each is a region.")
-    ],
+    fine: Fine,
     output: Annotated[
         str | None,
         Option(
             "-o", "--output", metavar="OUT", help="A page with plots (.html) and its figures, or only .json."
         ),
     ] = None,
-    coarse: Annotated[
-        list[str] | None,
-        Option(
-            metavar="GRID", help="Another product of the same place; may be repeated. Default: block means."
-        ),
-    ] = None,
-    factor: Annotated[
-        int | None, Option(metavar="N", help="2 to 16. Default: the ratio of the cell sizes, or 4.")
-    ] = None,
+    coarse: Coarse = None,
+    factor: PairFactor = None,
     method: Annotated[
         list[str] | None,
         Option(metavar="NAMES", help="With commas: classical methods, network and tuned. Default: all."),
@@ -46,15 +38,13 @@ def benchmark_upscale(
     pairwise: Annotated[
         bool, Option("--pairwise", help="Across regions, train on one at a time and not on all the others.")
     ] = False,
-    least_depth: Annotated[float, Option(metavar="METRES", help="Leave out shallower cells.")] = 0.0,
-    keep_filler: Annotated[
-        bool, Option("--keep-filler", help="Also use ground that looks like blurred coarse data.")
-    ] = False,
+    least_depth: LeastDepth = 0.0,
+    keep_filler: KeepFiller = False,
     crs: GridCrs = None,
     positive: GridPositive = None,
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
-    """Score ways of upscaling on ground that was kept from training, beside aligned bicubic."""
+    """Score ways of upscaling on ground that was kept from training, beside bicubic. Each FINE is a region."""
     with display() as progress:
         result = leadline.benchmark_upscale(
             fine,

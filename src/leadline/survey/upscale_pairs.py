@@ -12,7 +12,7 @@ from leadline.formats.grids.source import GridSource
 from leadline.model.errors import InputError, OptionError
 from leadline.model.grid import Window, evenly_spread
 from leadline.model.soundings import Array
-from leadline.upscaling.method import FACTORS
+from leadline.upscaling.method import FACTORS, checked_factor
 from leadline.upscaling.offsets import SEARCH
 from leadline.upscaling.pairs import Masking, Region, from_means, from_products, require_cells, too_few
 
@@ -34,15 +34,15 @@ def read_regions(
     All have one factor: by default the ratio of the cell sizes, or 4 for block means. A large grid comes in
     pieces, and a huge one as an even sample of them.
     """
-    if factor is not None and factor not in FACTORS:
-        raise OptionError(f"--factor is {factor}; give a whole number from {FACTORS[0]} to {FACTORS[-1]}")
-    masking = masking or Masking()
+    factor, masking = None if factor is None else checked_factor(factor), masking or Masking()
+    if not 0 <= masking.least_depth < 11_000:
+        raise OptionError(f"--least-depth is {masking.least_depth:g}; give metres of water, such as 200")
     names = {fine: f"{fine.path}" if fine.on_disk else f"grid {n}" for n, fine in enumerate(fines, 1)}
     for source in *fines, *coarses:
         source.require_values()
     if coarses:
         matches = _matched(fines, coarses)
-        factor = _checked_factor(matches, factor)
+        factor = _suited_factor(matches, factor)
         pieces = [_aligned_pieces(names[match[0]], *match, factor, masking) for match in matches]
     else:
         pieces = [_own_pieces(names[fine], fine, factor or USUAL_FACTOR, masking) for fine in fines]
@@ -137,7 +137,7 @@ def _unwrapped(longitudes: Array) -> Array:
     return np.asarray(longitudes - 360 * np.round((longitudes - middle) / 360))
 
 
-def _checked_factor(matches: Sequence[tuple[GridSource, GridSource, Window]], factor: int | None) -> int:
+def _suited_factor(matches: Sequence[tuple[GridSource, GridSource, Window]], factor: int | None) -> int:
     def ratio(match: tuple[GridSource, GridSource, Window]) -> float:
         return math.sqrt(math.prod(_spacing(match[1], match[2], 1))) / match[0].cell
 

@@ -1,11 +1,18 @@
 """What every way of upscaling provides, and what it learns from."""
 
-from collections.abc import Callable, Sequence
+from numbers import Integral
 from typing import NamedTuple, Protocol
 
+from leadline.model.errors import OptionError
 from leadline.model.soundings import Array
 
 FACTORS = range(2, 17)
+
+
+def checked_factor(factor: int) -> int:
+    if not isinstance(factor, Integral) or factor not in FACTORS:
+        raise OptionError(f"--factor is {factor}; give a whole number from {FACTORS[0]} to {FACTORS[-1]}")
+    return int(factor)
 
 
 class Pair(NamedTuple):
@@ -32,7 +39,3 @@ class Upscaler(Protocol):
 
     def __call__(self, coarse: Array, /) -> Array:
         """Depths with no holes (see `holes.bridged`) to float32 depths with the same outer edges."""
-
-
-#: Makes an upscaler for a factor. Interpolation ignores the pairs, which all have that factor.
-Fit = Callable[[Sequence[Pair], int], Upscaler]

@@ -39,7 +39,7 @@ class NonNegative(NamedTuple):
         signs = np.where(np.take_along_axis(likeness, chosen, 1) < 0, -1.0, 1.0)
         near = np.ascontiguousarray((self.atoms[chosen] * signs[..., None]).swapaxes(1, 2))
         amounts = [nnls(*each, maxiter=1000)[0] for each in zip(near, features.astype("f8"), strict=True)]
-        return Dictionary(*self).mixed(chosen, (amounts * signs).astype("f4"))
+        return Dictionary(*self).mixed(chosen, (signs * amounts).astype("f4"))
 
 
 def nearest(likeness: Array, count: int) -> Array:

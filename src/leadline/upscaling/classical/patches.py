@@ -101,8 +101,7 @@ def difference_filters(factor: int) -> Array:
     line = np.zeros((PATCH + 2, factor, WINDOW))
     for cell, weights in enumerate(line):
         weights[:, cell : cell + 5] = cubic_weights(factor)
-    line = line.reshape(-1, WINDOW)
-    before, middle, after = (line[cell * factor : (cell + PATCH) * factor] for cell in range(3))
+    before, middle, after = (line[cell : cell + PATCH].reshape(-1, WINDOW) for cell in range(3))
     first, second = (after - before) / 2, (after - 2 * middle + before) / 2
     pairs = (first, middle), (middle, first), (second, middle), (middle, second)
     return np.vstack([np.kron(down, across) for down, across in pairs]).T / factor
