@@ -44,7 +44,7 @@ def benchmark_upscale(
     positive: GridPositive = None,
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
-    """Score ways of upscaling on ground that was kept from training, beside bicubic. Each FINE is a region."""
+    """Score ways of upscaling on held-out ground, beside bicubic. Each FINE is a region."""
     with display() as progress:
         result = leadline.benchmark_upscale(
             fine,
