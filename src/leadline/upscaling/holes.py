@@ -10,7 +10,7 @@ SLOPING = 2
 
 
 def bridged(depth: Array) -> Array:
-    """As float32 with no holes. A stand-in n cells from the nearest depth rests on those within n + `SLOPING`."""
+    """With no holes. A stand-in n cells from the nearest depth rests on those within n + `SLOPING`."""
     holes = np.isnan(depth)
     if not holes.any() or holes.all():
         return np.nan_to_num(depth.astype("f4"))

@@ -51,7 +51,7 @@ def block_means(fine: Array, factor: int) -> Array:
 
 
 def resampled(values: Array, weights: Array, step: int = 1) -> Array:
-    """Along both axes, each `step` cells become as many as `weights` has rows. The margin that they read is lost."""
+    """Along both axes, each `step` cells become as many as `weights` has rows. The margin is lost."""
     for _ in range(2):
         windows = sliding_window_view(np.ascontiguousarray(values.T), weights.shape[1], axis=0)[::step]
         values = (weights @ windows.swapaxes(1, 2)).reshape(-1, windows.shape[1])

@@ -80,7 +80,7 @@ class GeoTiffGrid(GridSource):
         if raster.dtypes[0].startswith("complex"):
             raise InputError(f"{self.path}: holds complex numbers; give a grid of depths")
         coloured = raster.colorinterp[0].name in ("red", "palette")
-        if tags.get("TIFFTAG_SOFTWARE") == "Leadline" and "ELEVATION" not in tags:
+        if tags.get("TIFFTAG_SOFTWARE") == "Leadline" and "POSITIVE" not in tags:
             self.not_depths = f"Leadline's {tags.get('PRODUCT', 'map').lower()}"
             self.may_be_mosaic = tags.get("PRODUCT") == MOSAIC
         elif not (stated.positive or stated.columns.positive):

@@ -24,6 +24,8 @@ from leadline.model.soundings import Array
 _LONGEST, _MOST_CELLS = 10**7, 5 * 10**10
 #: Chunks with values that decide the sign.
 _SAMPLED = 6
+#: The product that `upscale` names in its files.
+PREDICTED = "Predicted bathymetry"
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ class GridSource(InputFile):
                 self.meaning = settle_meaning(self.stated, known, sample, positive, self.notes)
         except ValueError as error:
             raise InputError(f"{self.path}: {error}") from error
+        if self.metadata.get("PRODUCT") == PREDICTED:
+            self.notes.append("holds predicted depths, which are not measurements and not for navigation")
         self._holds_values = len(sample) > 0 if depths else None
         self._chunks = self._new_chunks()
 

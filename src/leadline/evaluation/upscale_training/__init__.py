@@ -1,0 +1,1 @@
+"""Teaching the network that upscales grids. It needs the extra `train`."""
