@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from PIL import Image
 
 from tests.flat_seabed import ADVANCE, EAST, NORTH, SAMPLE, SAMPLES, line
 
@@ -38,3 +39,10 @@ def line_past(*boxes, pings=600, east=0.0, name="line", seed=1):
         gain[(max(foot, top) < SLANT) & (end > SLANT)] = 0.1
         image[rows] *= gain.astype("f4")
     return replace(waterfall, **sides)
+
+
+def picture_past(*boxes, **options):
+    """Grey, with port to the left."""
+    waterfall = line_past(*boxes, **options)
+    grey = np.hstack([waterfall.port[:, ::-1], waterfall.starboard]) / 20
+    return Image.fromarray(grey.clip(0, 255).astype("u1"))

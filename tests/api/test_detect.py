@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import rasterio
-from PIL import Image
 
 from leadline.api.detect import detect
 from leadline.evaluation.contact_practice import VALIDATION, practice_scene
@@ -13,7 +12,7 @@ from leadline.formats.xtf_writer import write_xtf
 from leadline.model.errors import InputError, OptionError, OutputError
 from leadline.sidescan import cutting
 from tests.flat_seabed import ADVANCE, EAST, NORTH, SAMPLE, noise, with_values
-from tests.shadowed_seabed import ALTITUDE, SLANT, Box, line_past
+from tests.shadowed_seabed import ALTITUDE, SLANT, Box, line_past, picture_past
 
 
 @pytest.mark.parametrize("box", [Box(20, 50), Box(-30, 70, 1.0), Box(12, 40, 2.5, 3.0, 2.0)])
@@ -28,7 +27,7 @@ def test_a_box_is_found_placed_and_measured(box):
     assert (contact.label, contact.picture.dtype) == ("object", np.uint8)
 
 
-@pytest.mark.parametrize("method", ["perceptron", "CFAR"])
+@pytest.mark.parametrize("method", ["classical", "perceptron", "CFAR"])
 def test_the_simpler_methods_find_it_too(method):
     assert Box(20, 50).miss(detect(line_past(Box(20, 50)), method=method)[0]) < 1
 
@@ -105,9 +104,7 @@ def test_samples_logged_in_decibels_lose_nothing():
 
 
 def test_a_picture_gives_pixels_and_no_sizes(tmp_path):
-    waterfall = line_past(Box(-20, 50))
-    grey = np.hstack([waterfall.port[:, ::-1], waterfall.starboard]) / 20
-    Image.fromarray(grey.clip(0, 255).astype("u1")).save(tmp_path / "frame.png")
+    picture_past(Box(-20, 50)).save(tmp_path / "frame.png")
     detect(tmp_path / "frame.png", tmp_path / "contacts.csv")
     with open(tmp_path / "contacts.csv", encoding="utf-8-sig") as file:
         row = next(csv.DictReader(file))
@@ -146,7 +143,7 @@ def test_bad_options_get_one_clear_line(tmp_path):
         detect(raw, min_score=50)
     with pytest.raises(InputError, match="cannot be read"):
         detect(raw, model=tmp_path / "absent.npz")
-    with pytest.raises(InputError, match="not a contact model"):
+    with pytest.raises(InputError, match="is damaged, or is not a Leadline model"):
         detect(raw, model=raw)
     with pytest.raises(OutputError, match="never overwritten"):
         detect(raw.rename(tmp_path / "line.csv"), tmp_path / "line.csv")

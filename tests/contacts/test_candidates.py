@@ -12,7 +12,7 @@ from tests.shadowed_seabed import Box, line_past
 
 def candidates(box):
     strips = strips_of(prepare(line_past(box)))
-    return next(find_candidates({"starboard": strips["starboard"]}, lambda bank: bank["target score"] > 0))
+    return next(find_candidates([{"starboard": strips["starboard"]}], lambda bank: bank["target score"] > 0))
 
 
 @pytest.mark.parametrize("box", [Box(25, 60), Box(12, 60, 2.0, 2.0, 3.0), Box(35, 60, 0.8, 4.0, 2.0)])

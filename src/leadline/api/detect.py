@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import overload
 
+from leadline.evaluation.yolo_export import check_yolo_output, is_yolo, write_yolo
 from leadline.formats.contact_writers import check_contact_output, write_contacts
 from leadline.formats.outputs import check_output
 from leadline.model.contacts import Contact
@@ -30,7 +31,7 @@ def detect(
     inputs: InputsLike,
     output: None = None,
     *,
-    min_score: float = ...,
+    min_score: float | None = ...,
     model: str | os.PathLike[str] | None = ...,
     method: str = ...,
     crs: str | None = ...,
@@ -45,7 +46,7 @@ def detect(
     inputs: InputsLike,
     output: str | os.PathLike[str],
     *,
-    min_score: float = ...,
+    min_score: float | None = ...,
     model: str | os.PathLike[str] | None = ...,
     method: str = ...,
     crs: str | None = ...,
@@ -59,7 +60,7 @@ def detect(
     inputs: InputsLike,
     output: str | os.PathLike[str] | None = None,
     *,
-    min_score: float = 0.5,
+    min_score: float | None = None,
     model: str | os.PathLike[str] | None = None,
     method: str = "default",
     crs: str | None = None,
@@ -72,14 +73,17 @@ def detect(
     """List the contacts in raw lines, waterfall pictures and GeoTIFF mosaics, surest first.
 
     They are written in the format of the output's extension or, with no output, returned in memory.
-    `frequency` is in kilohertz, and `layback` in metres.
+    `min_score` is by default 0.5, or 0.05 in pictures. `frequency` is in kilohertz, and `layback` in metres.
     """
     search = contact_search(model, method, min_score)
     opened = open_sidescan(inputs, crs=crs, frequency=frequency, layback=layback)
     if output is None:
         return find_contacts(opened, search, threads, progress, heading)
-    check_contact_output(Path(output))
+    (check_yolo_output if is_yolo(Path(output)) else check_contact_output)(Path(output))
     check_output(Path(output), [*opened.paths, *([Path(model)] if model else [])])
     contacts = find_contacts(opened, search, threads, progress, heading)
-    write_contacts(Path(output), contacts, opened.crs)
+    if is_yolo(Path(output)):
+        write_yolo(Path(output), contacts, opened, threads, progress)
+    else:
+        write_contacts(Path(output), contacts, opened.crs)
     return Detected(Path(output), contacts)

@@ -145,7 +145,10 @@ def detect(
             "-o", "--output", metavar="OUT", help=".gpkg, .geojson, .csv or .kml; or .yaml for a YOLO set."
         ),
     ],
-    min_score: Annotated[float, Option(metavar="S", help="The least confidence listed, from 0 to 1.")] = 0.5,
+    min_score: Annotated[
+        float | None,
+        Option(metavar="S", help="The least probability listed. Default: 0.5; in pictures, 0.05."),
+    ] = None,
     model: ContactModel = None,
     method: Annotated[
         str, Option(metavar="NAME", help="The detector; an unknown one lists them.")

@@ -1,11 +1,11 @@
 """Everything that might be an object on a pair of strips, outlined, measured and described."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from leadline.contacts.cfar import find_seeds, score_strip
+from leadline.contacts.cfar import Scores, find_seeds, score_strip
 from leadline.contacts.features import Bank, first_features, further_features
 from leadline.contacts.geometry import Solids, solve_solids
 from leadline.contacts.outlines import REACH, Outlines, trace_outlines
@@ -30,14 +30,16 @@ def coarsened(strips: Mapping[str, Strip]) -> dict[str, Strip]:
 
 
 def find_candidates(
-    strips: Mapping[str, Strip], screen: Callable[[Bank], Array], coarse: Mapping[str, Strip] | None = None
+    sizes: Iterable[Mapping[str, Strip]],
+    screen: Callable[[Bank], Array],
+    scores_of: Callable[[Strip], Scores] = score_strip,
 ) -> Iterator[Candidates]:
-    """On fine cells and then on coarse ones. `strips` has one side of a run or both, by name.
+    """Each of `sizes` has one side of a run or both, by name, on cells of one size.
 
     `screen` says from the cheaper features which candidates are worth the others.
     """
-    for scaled in (strips, coarse or coarsened(strips)):
-        scored = {side: score_strip(strip) for side, strip in scaled.items()}
+    for scaled in sizes:
+        scored = {side: scores_of(strip) for side, strip in scaled.items()}
         for side, scores in scored.items():
             strip = scaled[side]
             outlines = trace_outlines(scores, *find_seeds(strip, scores))

@@ -4,6 +4,7 @@ Each compares a window with those before and after it along the track, in units 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,14 +26,18 @@ class Scores:
     contrast: Array
     #: The contrast over three rows.
     smooth: Array
-    #: The contrast less the wave-number pattern, and less the linear prediction.
+    #: The contrast less the wave-number pattern.
     filtered: Array
-    detrended: Array
     peak: Array
     #: Of the shadow that begins at each cell.
     shadow: Array
     background: Array
     clutter: Array
+
+    @cached_property
+    def detrended(self) -> Array:
+        """The contrast less its linear prediction."""
+        return np.asarray(self.contrast - predicted_pattern(self.contrast))
 
 
 def score_strip(strip: Strip) -> Scores:
@@ -47,7 +52,6 @@ def score_strip(strip: Strip) -> Scores:
         contrast=image,
         smooth=box_means(image, 3),
         filtered=filtered,
-        detrended=image - predicted_pattern(image),
         peak=peak,
         shadow=shadow,
         background=background,

@@ -1,7 +1,7 @@
 """A judged candidate, measured: where the object is on its side of the run, and how large."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -48,8 +48,11 @@ class Echo:
     pairing: float = 0.0
     #: Once gathered: the sum of its fine echoes' scores, and the best of its coarse ones'.
     support: tuple[float, float] = (0.0, 0.0)
+    #: From the image networks. Without them, there are no features and the size alone says what is mine-like.
+    features: Array = field(default_factory=lambda: np.empty(0, "f4"))
+    mine_like: float | None = None
 
-    @property
+    @cached_property
     def ends(self) -> tuple[float, float]:
         return float(self.along.min()), float(self.along.max())
 

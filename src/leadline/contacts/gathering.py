@@ -24,7 +24,7 @@ def gather(echoes: Iterable[Echo]) -> list[Echo]:
     footprints: list[Footprint] = []
     boxes = np.full((len(ordered), 5), np.nan)
     for echo in ordered:
-        footprint, box = echo.footprint, np.array([*echo.ends, *echo.ranges])
+        footprint, box = echo.footprint, _box(echo)
         abreast = np.maximum(boxes[: len(groups), 0] - box[1], box[0] - boxes[: len(groups), 1])
         same = [
             n
@@ -44,6 +44,25 @@ def gather(echoes: Iterable[Echo]) -> list[Echo]:
         groups.append(members)
         footprints.append(footprint)
     return [_one(members) for members in groups if members]
+
+
+def apart_from(others: Sequence[Echo], echoes: Iterable[Echo]) -> list[Echo]:
+    """Those of `echoes` that are no part of a structure or a surer object, among `others` or themselves."""
+    kept: list[Echo] = []
+    for echo in sorted(echoes, key=lambda echo: (not _is_part(echo), -echo.score)):
+        box = _box(echo)
+        if not any(
+            _belongs(echo, box, other, _box(other), echo.footprint.gap(other.footprint))
+            for other in (*others, *kept)
+            if (_is_part(other) or other.score >= echo.score)
+            and max(other.ends[0] - box[1], box[0] - other.ends[1]) < APART[2]
+        ):
+            kept.append(echo)
+    return kept
+
+
+def _box(echo: Echo) -> Array:
+    return np.array([*echo.ends, *echo.ranges])
 
 
 def _is_part(echo: Echo) -> bool:

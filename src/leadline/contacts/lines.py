@@ -29,10 +29,15 @@ def scale_of(run: PreparedRun) -> tuple[float, Array]:
     return size, np.concatenate([[0], np.cumsum(steps)])
 
 
-def strips_of(run: PreparedRun) -> dict[str, Strip]:
+def cells_for(run: PreparedRun) -> tuple[float, ...]:
+    """A wide picture may show small things closely or a long range, so it is searched at two sizes."""
+    return (CELL, CELL / 2) if np.isnan(run.sample_size) and run.samples >= 700 else (CELL,)
+
+
+def strips_of(run: PreparedRun, finest: float = CELL) -> dict[str, Strip]:
     size, along = scale_of(run)
     # Cells much finer than the record would only cost time.
-    cell = max(CELL, 0.7 * size, along[-1] / len(along) / 4)
+    cell = max(finest, 0.7 * size, along[-1] / len(along) / 4)
     heard = run.state != PingState.DROPOUT
     return {
         side: make_strip(_as_amplitude(image, run.bottom), size, run.bottom, along, heard, cell)
@@ -99,6 +104,8 @@ def _sighting(run: PreparedRun, strip: Strip, echo: Echo, size: float, along: Ar
         in_water_column=echo.in_water_column,
         structure=echo.structure,
         support=echo.support,
+        features=echo.features,
+        mine_like=echo.mine_like,
         depth=depth if run.sensor_depth[row] > 0 and np.isfinite(depth) else None,
         altitude=altitude,
         picture=_picture(run, echo, size, along) if echo.score > _PICTURED else _thumbnail(strip, echo),

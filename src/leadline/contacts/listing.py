@@ -16,6 +16,7 @@ _SUREST = 0.99
 _STANDS_ALONE = 0.9
 #: A structure at least this long and wide, in metres, is labelled a wreck.
 _WRECK = 8.0, 2.0
+_LONGEST_MINE = 4.0
 
 
 def significant_height(depth: float) -> float:
@@ -27,23 +28,34 @@ def significant_height(depth: float) -> float:
     return max(1.0, 0.05 * depth)
 
 
-def list_contacts(seen: Sequence[Seen], referee: Stage | None, least: float) -> list[Contact]:
+def list_contacts(
+    seen: Sequence[Seen], referee: Stage | None, least: tuple[float, float], detector: str
+) -> list[Contact]:
+    """`least` has the lowest score that is listed for an object with no scale, and for one with."""
     objects = merge(sighting for piece in seen for sighting in piece.sightings)
     scores = np.array([passes[0].score for passes in objects])
-    if referee and objects:
+    if referee and any(passes[0].scaled for passes in objects):
         scores = np.where(
-            scores >= _STANDS_ALONE,
+            (scores >= _STANDS_ALONE) | [not passes[0].scaled for passes in objects],
             scores,
             referee.confidence(evidence(objects, seen)).clip(0, _STANDS_ALONE),
         )
-    contacts = [_contact(objects[n], float(scores[n])) for n in np.flatnonzero(scores >= least)]
-    return sorted((contact for contact in contacts if contact.score >= least), key=lambda one: -one.score)
+    contacts = []
+    for passes, score in zip(objects, scores.tolist(), strict=True):
+        lowest = least[passes[0].scaled]
+        if score >= lowest and (contact := _contact(passes, score, detector)).score >= lowest:
+            contacts.append(contact)
+    return sorted(contacts, key=lambda one: -one.score)
 
 
-def _contact(passes: list[Sighting], score: float) -> Contact:
+def _contact(passes: list[Sighting], score: float, detector: str) -> Contact:
     good = believed = [one for one in passes if one.score >= min(SURE, passes[0].score)]
     widest = max(good, key=lambda one: one.footprint.sides[0])
-    is_wreck = widest.scaled and widest.structure and all(np.greater_equal(widest.footprint.sides, _WRECK))
+    is_wreck = (
+        (widest.scaled or bool(detector))
+        and widest.structure
+        and all(np.greater_equal(widest.footprint.sides, _WRECK))
+    )
     best = (
         widest if is_wreck else min(good, key=lambda one: one.position_uncertainty / (one.score + 1e-6) ** 2)
     )
@@ -61,6 +73,8 @@ def _contact(passes: list[Sighting], score: float) -> Contact:
     height, is_minimum = _height(believed, is_wreck)
     depths = [one.depth for one in passes if one.depth is not None]
     depth = float(np.median(depths)) if depths else None
+    mine_like = _mine_like(passes, length if best.scaled else None, height)
+    kind = "wreck" if is_wreck else "mine_like" if detector and mine_like > 0.5 else "object"
     afloat = best.in_water_column and not any(one.casts_shadow for one in good)
     return Contact(
         source=best.source,
@@ -70,8 +84,8 @@ def _contact(passes: list[Sighting], score: float) -> Contact:
         score=score
         if is_wreck
         else float(np.interp(score, [0, _STANDS_ALONE, 1], [0, _STANDS_ALONE, _SUREST])),
-        label="water_column" if afloat else "wreck" if is_wreck else "object",
-        mine_like=_mine_like(length, height) if best.scaled else 0.5,
+        label="water_column" if afloat else kind,
+        mine_like=mine_like,
         easting=float(centre[0]) if best.placed else None,
         northing=float(centre[1]) if best.placed else None,
         position_uncertainty=uncertainty if best.placed else None,
@@ -85,6 +99,8 @@ def _contact(passes: list[Sighting], score: float) -> Contact:
         seen_in=tuple(sorted({one.source for one in passes})),
         picture=best.picture,
         views=tuple(one.view for one in passes if one.view),
+        features=passes[0].features,
+        detector=detector,
     )
 
 
@@ -96,7 +112,12 @@ def _height(passes: list[Sighting], is_wreck: bool) -> tuple[float | None, bool]
     return max(measured, proven) or None, proven > 1.1 * measured
 
 
-def _mine_like(length: float, height: float | None) -> float:
-    """By size alone: mines are about 0.7 to 3 m long and 0.3 to 1.2 m high."""
+def _mine_like(passes: list[Sighting], length: float | None, height: float | None) -> float:
+    """By the classifier, within bounds of size. Mines are about 0.7 to 3 m long and 0.3 to 1.2 m high."""
+    if judged := [(one.mine_like, one.score + 1e-6) for one in passes if one.mine_like is not None]:
+        beliefs, weights = np.transpose(judged)
+        return float(np.average(beliefs, weights=weights) * np.exp(-max((length or 0) - _LONGEST_MINE, 0)))
+    if length is None:
+        return 0.5
     unlike = (np.log(max(length, 0.1) / 1.5) / 0.6) ** 2 + (np.log((height or 0.6) / 0.6) / 0.6) ** 2
     return float(0.6 * np.exp(-unlike / 2))

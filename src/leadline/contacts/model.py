@@ -1,21 +1,26 @@
 """The trained networks that judge and measure candidates, and the file that holds them."""
 
-import json
-from dataclasses import astuple, dataclass
-from functools import cache
+import hashlib
+from collections.abc import Mapping
+from dataclasses import asdict, astuple, dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from leadline.contacts.features import Bank
+from leadline.contacts.spotting import ImageNetworks
+from leadline.contacts.weighing import Weights
+from leadline.learning.model_file import reading_model, write_model
 from leadline.learning.network import Network
 from leadline.learning.selection import BetaFit
 from leadline.learning.window_network import WindowNetwork
 from leadline.model.soundings import Array
 
 SHIPPED = Path(__file__).with_name("contacts.npz")
-FORMAT = "leadline contacts 1"
+_VERSION = 2
+_FOR_TRAINING = "weights/"
 
 CLUTTER, COMPACT, STRUCTURE = range(3)
 #: What the last stage says of an object: the logarithm of its height over that which its shadow
@@ -81,6 +86,14 @@ class ContactModel:
     referee: Stage | None
     #: Data, licence, split, scores and command.
     card: dict[str, Any]
+    #: None while the stages are being trained.
+    networks: ImageNetworks | None = None
+    weights: Weights = field(default_factory=Weights)
+
+    @cached_property
+    def name(self) -> str:
+        """The same for models whose features mean the same."""
+        return hashlib.sha256(self.networks.classifier).hexdigest()[:12] if self.networks else ""
 
     def screen(self, bank: Bank) -> Array:
         return np.asarray(self.stages[0].confidence(bank) > 1 - self.level)
@@ -101,28 +114,27 @@ def share_shown(belief: Array) -> Array:
     return np.asarray(np.sqrt(np.minimum(belief / 0.08, 1)))
 
 
-def save_model(path: Path, model: ContactModel) -> None:
-    stages = [*model.stages, model.referee] if model.referee else model.stages
+def save_model(path: Path, model: ContactModel, for_training: Mapping[str, Array]) -> None:
+    """`for_training` holds the image networks' weights, in the form from which training goes on."""
+    assert model.referee and model.networks
+    stages = [*model.stages, model.referee]
     about = {
-        "format": FORMAT,
+        "format": f"leadline contacts {_VERSION}",
         "card": model.card,
         "level": model.level,
         "stages": [
             {"features": s.features, "layers": len(s.layers), "betas": astuple(s.betas)} for s in stages
         ],
+        "weights": asdict(model.weights),
     }
     arrays = {f"{n}.{m}": layer for n, stage in enumerate(stages) for m, layer in enumerate(stage.layers)}
-    with path.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, about=np.array(json.dumps(about)), **arrays)
+    arrays |= {name: np.frombuffer(graph, "u1") for name, graph in asdict(model.networks).items()}
+    write_model(path, about, arrays | {_FOR_TRAINING + name: for_training[name] for name in for_training})
 
 
 def load_model(path: Path) -> ContactModel:
-    """Raises whatever NumPy and JSON do for a file that is something else."""
-    with np.load(path, allow_pickle=False) as arrays:
-        about = json.loads(str(arrays["about"]))
-        if about["format"] != FORMAT:
-            raise ValueError(about["format"])
-        first, second, last, *referee = (
+    with reading_model(path, "contacts", _VERSION) as (about, arrays):
+        *stages, referee = (
             Stage(
                 tuple(s["features"]),
                 tuple(arrays[f"{n}.{m}"] for m in range(s["layers"])),
@@ -130,7 +142,15 @@ def load_model(path: Path) -> ContactModel:
             )
             for n, s in enumerate(about["stages"])
         )
-    return ContactModel((first, second, last), about["level"], referee[0] if referee else None, about["card"])
+        networks = ImageNetworks(arrays["spotter"].tobytes(), arrays["classifier"].tobytes())
+        _ = networks.graphs  # So that a damaged one is named here.
+        weights = Weights(**{name: tuple(map(float, values)) for name, values in about["weights"].items()})
+        return ContactModel(tuple(stages), about["level"], referee, about["card"], networks, weights)
+
+
+def weights_for_training(path: Path) -> dict[str, Array]:
+    with reading_model(path, "contacts", _VERSION) as (_, arrays):
+        return {name.removeprefix(_FOR_TRAINING): arrays[name] for name in arrays if _FOR_TRAINING in name}
 
 
 @cache

@@ -92,6 +92,8 @@ def _sighting(tile: MosaicTile, echo: Echo, amplitude: Array, row: Array, column
         in_water_column=False,
         structure=echo.structure,
         support=echo.support,
+        features=echo.features,
+        mine_like=echo.mine_like,
         depth=None,
         altitude=None,
         picture=as_grey(amplitude[window]),

@@ -35,6 +35,8 @@ class Sighting:
     structure: bool
     #: As in `Echo`.
     support: tuple[float, float]
+    features: Array
+    mine_like: float | None
     depth: float | None
     #: The least that the depth can be, where it is not known.
     altitude: float | None

@@ -50,6 +50,7 @@ class Strip:
     def coarser(self) -> "Strip":
         return Strip(
             amplitude=block_means(self.amplitude, COARSER),
+            water=None if self.water is None else block_means(self.water, COARSER),
             cell=self.cell * COARSER,
             bottom=block_means(self.bottom[:, None], COARSER)[:, 0] / COARSER,
             run_row=block_means(self.run_row[:, None], COARSER)[:, 0],

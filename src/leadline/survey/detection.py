@@ -2,21 +2,19 @@
 
 import math
 import os
-import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from leadline.contacts.model import ContactModel, load_model, shipped_model
+from leadline.contacts.model import load_model, shipped_model
 from leadline.contacts.mosaics import MosaicTile
 from leadline.contacts.search import METHODS, Search
 from leadline.contacts.strip import CELL
 from leadline.formats.sidescan.mosaics import Mosaic
 from leadline.formats.sidescan.pictures import Picture
 from leadline.model.contacts import Contact
-from leadline.model.errors import InputError, OptionError
+from leadline.model.errors import OptionError
 from leadline.model.progress import Progress, silent
 from leadline.survey.sidescan_inputs import SidescanInputs
 from leadline.survey.sidescan_lines import prepared_runs
@@ -25,35 +23,22 @@ from leadline.survey.workers import in_order
 #: Of a mosaic's tiles, in cells of the detector, and the most pixels a side that are read for one.
 _TILE, _HALO, _MOST_PIXELS = 1024, 160, 4096
 _SAME_PIXELS = 15
+#: The least score that is listed for a picture, unless one is given: about four false alarms a real frame.
+_IN_PICTURES = 0.05
 
 
 def contact_search(
-    model: str | os.PathLike[str] | None = None, method: str = "default", min_score: float = 0.5
+    model: str | os.PathLike[str] | None = None, method: str = "default", min_score: float | None = None
 ) -> Search:
     """Give each prepared run to the result's `look`, and what that returns to `contacts`."""
     if method.lower() not in METHODS:
         raise OptionError(f"there is no contact method called {method!r}; choose from {', '.join(METHODS)}")
-    if not 0 <= min_score <= 1:
+    if min_score is not None and not 0 <= min_score <= 1:
         raise OptionError(f"the least score is {min_score}; give a probability from 0 to 1")
-    return Search(shipped_model() if model is None else _opened(Path(model)), method.lower(), min_score)
-
-
-def _opened(path: Path) -> ContactModel:
-    remedy = "give a file that train_contacts wrote, or leave the model out"
-    try:
-        return load_model(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}); {remedy}") from error
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        EOFError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
-        raise InputError(f"{path}: is not a contact model of this version; {remedy}") from error
+    search = Search(shipped_model() if model is None else load_model(Path(model)), method.lower())
+    if min_score is not None:
+        return replace(search, min_score=min_score, min_in_pictures=min_score)
+    return replace(search, min_in_pictures=_IN_PICTURES) if search.method == "default" else search
 
 
 def find_contacts(
@@ -81,7 +66,8 @@ def _in_pixels(contacts: list[Contact], pictures: Mapping[str, Picture]) -> Iter
         others = taken[contact.source] if picture.layout.unknown else []
         if not any(way != side and math.dist(place, (row, column)) < _SAME_PIXELS for way, *place in others):
             others.append((side, row, column))
-            yield replace(contact, row=row, column=column, side=None)
+            box = picture.box(contact.views[0])
+            yield replace(contact, row=row, column=column, side=None, box=box, views=())
 
 
 def _tiles(mosaic: Mosaic, progress: Progress) -> Iterator[MosaicTile]:

@@ -10,6 +10,7 @@ from leadline.formats.sidescan.palettes import strength
 from leadline.formats.sidescan.picture_layout import find_layout
 from leadline.formats.sidescan.source import Imagery
 from leadline.formats.sidescan.traces import NO_TIME
+from leadline.model.contacts import View
 from leadline.model.errors import InputError
 from leadline.model.soundings import Array
 from leadline.model.waterfall import Waterfall
@@ -74,6 +75,25 @@ class Picture(Imagery):
         across = (layout.port or 0) - sample if side == "port" else (layout.starboard or 0) + sample
         across = min(max(across, layout.across[0]), layout.across[-1])
         return (across, ping) if layout.turned else (ping, across)
+
+    def box(self, view: View) -> tuple[float, float, float, float]:
+        """The top, left, bottom and right of its highlight and shadow, with a pixel or two round them."""
+        first, last, near, far = view.highlight
+        ends = np.array(
+            [self.pixel(view.side, first, near), self.pixel(view.side, last, (view.shadow or (far,))[-1])]
+        )
+        top, left, bottom, right = np.clip(
+            [*ends.min(axis=0) - 2, *ends.max(axis=0) + 2], 0, self.shape * 2
+        ).tolist()
+        return top, left, bottom, right
+
+    def extent(self, side: str, box: Array) -> tuple[float, float, float, float]:
+        """From top, left, bottom and right in pixels to top, near, bottom and far in pings and samples."""
+        top, left, bottom, right = box[[1, 0, 3, 2]] if self.layout.turned else box
+        if side == "port":
+            edge = (self.layout.port or 0) + 1
+            return top, edge - right, bottom, edge - left
+        return top, left - (self.layout.starboard or 0), bottom, right - (self.layout.starboard or 0)
 
     def _sides(self, rows: Array) -> list[Array | None]:
         """Near to far, and of one width: the shorter is silent beyond the picture's edge."""

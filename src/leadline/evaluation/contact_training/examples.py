@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leadline.contacts.candidates import Candidates, find_candidates
+from leadline.contacts.candidates import Candidates, coarsened, find_candidates
 from leadline.contacts.echoes import LARGE, MOST_RESCALED
 from leadline.contacts.features import Bank
 from leadline.contacts.lines import strips_of
@@ -56,7 +56,8 @@ def examples_in(
     scene, random = practice_scene(seed), np.random.default_rng(seed)
     for line in scene.lines:
         run = prepare(line)
-        for found in find_candidates(strips_of(run), screen):
+        strips = strips_of(run)
+        for found in find_candidates([strips, coarsened(strips)], screen):
             examples = label(run, found, scene.objects)
             chance = np.where(examples.labels == CLUTTER, np.minimum(interest(found.bank), 1), 1)
             examples.weights[:] /= np.maximum(chance, 1e-6)

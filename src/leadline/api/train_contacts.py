@@ -1,0 +1,99 @@
+"""Teach the contact detector a user's own labels."""
+
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from leadline.contacts.model import SHIPPED, ContactModel
+from leadline.evaluation.contact_training.course import Course
+from leadline.evaluation.label_files import PathsLike, as_paths
+from leadline.evaluation.reviewed_labels import opened_labels
+from leadline.formats.outputs import check_output, scratch_folder, whole_or_nothing
+from leadline.learning.extras import checked_seconds, require_training
+from leadline.model.errors import OptionError, OutputError
+from leadline.model.progress import Progress, silent
+
+_NAMES = {
+    "recall_at_1_per_frame": "Recall at 1 false alarm a frame",
+    "recall_at_4_per_frame": "Recall at 4",
+    "average_precision": "Average precision",
+    "mine_like_roc_area": "Mine-like against other, ROC area",
+}
+
+
+@dataclass(frozen=True)
+class TrainedContacts:
+    output: Path
+    #: As the model file holds it: the data, the split, and the held-out scores before and after.
+    card: Mapping[str, Any]
+
+    def __str__(self) -> str:
+        split, old, new = self.card["split"], self.card["scores"]["old"], self.card["scores"]["new"]
+        compared = [name for name in _NAMES if name in old and name in new]
+        lines = [
+            f"Wrote {self.output}, from {split['learned from']:,} pictures. "
+            f"Scores on {split['held out']:,} others, held out by {split['by']}:",
+            f"{'':36}{'old':>6}{'new':>6}",
+            *(f"{_NAMES[name]:36}{old[name]:6.2f}{new[name]:6.2f}" for name in compared),
+        ]
+        if seen := self.card["held_out_but_seen_before"]:
+            lines.append(
+                f"The old model learned from {seen:,} of those, which flatters it and any tuned from it."
+            )
+        elif sum(new[name] - old[name] for name in compared) <= 0:
+            lines.append(
+                "The new model is no better there: keep the old one, or give more labels or minutes."
+            )
+        return "\n".join(lines)
+
+
+def train_contacts(
+    paths: PathsLike,
+    output: str | os.PathLike[str],
+    *,
+    minutes: float = 10.0,
+    model: str | os.PathLike[str] | None = None,
+    from_scratch: bool = False,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> TrainedContacts:
+    """Fine-tune `model`, or the one that ships, for about `minutes`, and score it beside the old one.
+
+    `paths` are pictures with YOLO, COCO or Pascal VOC labels, and survey folders with reviewed contacts.
+    While it runs, `OUTPUT.checkpoint` holds a model from which a stopped training can go on.
+    """
+    require_training()
+    seconds, path, start = checked_seconds(minutes), Path(output), Path(model or SHIPPED)
+    if seed < 0:
+        raise OptionError(f"the seed is {seed}; give 0 or more")
+    if from_scratch and model:
+        raise OptionError("--from-scratch starts from no model; leave out either it or --model")
+    if path.is_dir():
+        raise OutputError(f"{path}: is a folder; name the model file to write")
+    end, saved = time.monotonic() + seconds, path.with_name(f"{path.name}.checkpoint")
+    from leadline.evaluation.contact_training.tuning import Tuning
+
+    tuning = Tuning(start, from_scratch, seed)
+    with opened_labels(paths, progress) as pictures:
+        check_output(path, [start, *(file for one in pictures for file in (one.path, one.labels) if file)])
+        card = {
+            "data": [each.name for each in as_paths(paths)],
+            "command": f"leadline train contacts --minutes {minutes:g} --seed {seed}"
+            + " --from-scratch" * from_scratch,
+        }
+
+        def checkpoint(unfinished: ContactModel) -> None:
+            with whole_or_nothing(saved) as partial:
+                tuning.save(partial, unfinished)
+
+        # Entered first, so that an output which cannot be written is refused before the training.
+        with whole_or_nothing(path) as partial, scratch_folder(path) as scratch:
+            left = max(end - time.monotonic(), seconds / 2)
+            trained = tuning.run(Course.of(pictures, seed), card, left, scratch, checkpoint, progress)
+            tuning.save(partial, trained)
+    if start.resolve() != saved.resolve():
+        saved.unlink(missing_ok=True)
+    return TrainedContacts(path, trained.card)
