@@ -36,7 +36,8 @@ class Validation:
         samples = self._labelled.samples
         inside = split.held(samples.places)
         held = np.flatnonzero(inside & samples.fair if (inside & samples.fair).any() else inside)
-        cells, parts = samples.cells[held], []
+        cells = samples.cells[held]
+        parts: list[list[Array]] = []
         pieces = np.unique(cells[:, 0])
         for index, view in zip(
             pieces, self._labelled.views(draft.recipe, pieces, self._course.threads), strict=True

@@ -4,6 +4,7 @@ import logging
 import unicodedata
 import warnings
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from leadline.model.soundings import Array
 
 _TABLES = ".csv", ".tsv", ".txt"
 SUFFIXES = ".gpkg", ".shp", ".geojson", ".json", ".fgb", *_TABLES
+#: rasterio changes the warning filters while it paints, which two threads must not do at once.
+_PAINTING = Lock()
 
 
 class Shapes(NamedTuple):
@@ -43,7 +46,9 @@ def read_shapes(path: Path, window: Window, crs: str | None) -> Shapes:
     if crs and own and own != crs:
         # A long edge that is straight in one CRS is curved in another.
         geometries = shapely.segmentize(geometries, max(np.ptp(places, axis=0).max() / 200, 1e-6))
-        geometries = shapely.transform(geometries, lambda xy: np.column_stack(transformed(*xy.T, own, crs)))
+        geometries = shapely.transform(
+            geometries, lambda xy: np.column_stack(transformed(xy[:, 0], xy[:, 1], own, crs))
+        )
     if crs and reference(crs).unit is None:
         turns = np.round((shapely.bounds(geometries)[:, 0] - window.x.mean()) / 360)
         places, owners = shapely.get_coordinates(geometries, return_index=True)
@@ -83,7 +88,7 @@ class Painter:
         clipped = shapely.clip_by_rect(self._parts[near], *box)
         pairs = [(each, int(value)) for each, value in zip(clipped, self._values[near], strict=True) if each]
         if pairs:
-            with warnings.catch_warnings(action="ignore"):
+            with _PAINTING:
                 rasterize(pairs, out=painted, transform=Affine(*part.transform))
         return painted
 
@@ -134,6 +139,7 @@ def _table(path: Path) -> tuple[Array, dict[str, list[str]], str | None]:
     x, y = (np.array([number(cell) for cell in table.pop(names[columns.index[axis]])]) for axis in axes)
     if (placeless := ~np.isfinite(x + y)).any():
         logging.getLogger("leadline").warning("%s: rows with no position left out: %d", path, placeless.sum())
-    points = np.where(placeless, None, shapely.points(x, y))
+    points = shapely.points(x, y)
+    points[placeless] = None
     fields = {name: [as_text(cell) for cell in cells] for name, cells in table.items()}
     return points, fields, WGS84 if columns.degrees else None

@@ -53,9 +53,9 @@ def stored_forest(arrays: Mapping[str, Array], prefix: str, features: int, class
 
 
 def grow_forest(
-    features: Array, truth: Array, classes: int, trees: int, leaf: int, threads: int = 1
+    features: Array, truth: Array, classes: int, trees: int, least: int, threads: int = 1
 ) -> Forest:
-    """`truth` numbers the classes from 0, and a leaf holds at least `leaf` samples.
+    """`truth` numbers the classes from 0, and a leaf holds at least `least` samples.
 
     Thresholds are drawn at random, which is quick and as accurate as searching for them.
     """
@@ -63,7 +63,7 @@ def grow_forest(
 
     grown = ExtraTreesClassifier(
         trees,
-        min_samples_leaf=leaf,
+        min_samples_leaf=least,
         max_features=0.3,
         n_jobs=threads,
         random_state=0,

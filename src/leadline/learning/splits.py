@@ -27,7 +27,7 @@ class Split(NamedTuple):
     correlation_range: float
 
     def held(self, places: Array) -> Array:
-        return self._gap(places) == 0
+        return self._gap(places) <= 0
 
     def training(self, places: Array) -> Array:
         return self._gap(places) > self.buffer

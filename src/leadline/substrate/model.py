@@ -1,5 +1,6 @@
 """A trained model of seabed classes, its probabilities, and its file."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -100,7 +101,7 @@ def save_model(path: Path, model: SubstrateModel) -> None:
     write_model(path, about, arrays)
 
 
-def model_path(given: str | Path) -> Path:
+def model_path(given: str | os.PathLike[str]) -> Path:
     """A file, or else the name of a shipped model."""
     return Path(given) if Path(given).is_file() else SHIPPED.get(str(given).lower(), Path(given))
 

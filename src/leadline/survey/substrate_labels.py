@@ -40,7 +40,9 @@ class Labels:
         if not self.files:
             raise InputError("no labels were given; name a map with --labels")
         self.paths = [
-            path for path in (*(file.path for file in self.files), table) if path and os.path.isfile(path)
+            Path(path)
+            for path in (*(file.path for file in self.files), table)
+            if path and os.path.isfile(path)
         ]
         self.originals, places = _united([label for file in self.files for label in file.labels], str(self))
         self._extents = [
