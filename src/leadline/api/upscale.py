@@ -19,12 +19,13 @@ from leadline.model.grid import Grid, Window
 from leadline.model.progress import Progress, silent
 from leadline.model.soundings import Array
 from leadline.survey.rasters import check_raster_output, held_whole, write_raster
-from leadline.survey.upscale_choice import Choice, checked_factor
+from leadline.survey.upscale_choice import Choice
 from leadline.survey.upscale_ground import Ground
 from leadline.survey.upscale_mapping import BLOCK, Check, Mapping
 from leadline.survey.workers import thread_count
 from leadline.upscaling.conditions import Origin
 from leadline.upscaling.gaps import FURTHEST
+from leadline.upscaling.method import checked_factor
 
 _WARNING = "Predicted, not measured. Not for navigation."
 #: Fine cells that may be held in memory, and that a file may span.
@@ -145,7 +146,6 @@ def _metadata(source: GridSource, factor: int, method: str, up: bool) -> dict[st
     return {
         "PRODUCT": PREDICTED,
         "WARNING": _WARNING,
-        "TIFFTAG_IMAGEDESCRIPTION": _WARNING,
         "POSITIVE": "up" if up else "down",
         "SOURCE": source.path.name,
         "FACTOR": str(factor),

@@ -1,7 +1,6 @@
 """From the options of `upscale` to the upscaler that they ask for."""
 
 import os
-from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,15 +9,9 @@ from leadline.model.errors import InputError, OptionError
 from leadline.survey.upscale_pairs import USUAL_FACTOR, read_regions
 from leadline.upscaling.conditions import Conditions
 from leadline.upscaling.judging import classical_model
-from leadline.upscaling.method import FACTORS, Upscaler
+from leadline.upscaling.method import Upscaler
 from leadline.upscaling.methods import METHODS, NETWORK, method_named
 from leadline.upscaling.model import Model, interpolation_for, read_model
-
-
-def checked_factor(factor: int) -> int:
-    if not isinstance(factor, Integral) or factor not in FACTORS:
-        raise OptionError(f"--factor is {factor}; give a whole number from {FACTORS[0]} to {FACTORS[-1]}")
-    return int(factor)
 
 
 class Choice(NamedTuple):
@@ -51,6 +44,10 @@ class Choice(NamedTuple):
     ) -> tuple[Upscaler, Conditions | None, str]:
         """The upscaler, the conditions of its training, and what it is in words."""
         if not self.model and not METHODS[self.method].learns:
+            if means is not None:
+                raise OptionError(
+                    f"--method {self.method} takes neither --means nor --no-means; leave it out"
+                )
             return METHODS[self.method].fit([], factor), None, METHODS[self.method].about
         model = self.model or self._taught(coarse, measured, factor)
         means = model.means if means is None else means

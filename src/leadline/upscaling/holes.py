@@ -13,7 +13,7 @@ def bridged(depth: Array) -> Array:
     """With no holes. A stand-in n cells from the nearest depth rests on those within n + `SLOPING`."""
     holes = np.isnan(depth)
     if not holes.any() or holes.all():
-        return np.nan_to_num(depth.astype("f4"))
+        return np.asarray(np.nan_to_num(depth), "f4")
     from scipy.ndimage import distance_transform_cdt
 
     rings = distance_transform_cdt(holes)

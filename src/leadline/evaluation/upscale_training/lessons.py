@@ -51,7 +51,7 @@ def patches_of(pairs: Sequence[Pair], random: np.random.Generator) -> Iterator[P
             sheets = _varied(pair, middle, random) if pair.means else [_as_surveyed(pair, middle)]
             for coarse, fine in sheets:
                 pool += _cut(coarse, fine, pair.means)
-        random.shuffle(pool)  # type: ignore[arg-type]
+        random.shuffle(pool)
         for _ in range(min(len(pool), _POOL // 10)):
             yield pool.pop()
 

@@ -43,7 +43,7 @@ def _hidden_swaps(width: int) -> Array:
     return np.hstack([_swaps(_turned(_cells(4)[1])) + first for first in range(0, width, 8)])
 
 
-class _Symmetric(nn.Module):
+class _Symmetric(nn.Module):  # type: ignore[misc]
     """A convolution with no bias, so that level ground stays level."""
 
     def __init__(self, inputs: Array, outputs: Array, side: int, gain: float = 1.0) -> None:
@@ -68,7 +68,7 @@ class _Symmetric(nn.Module):
         return layer
 
 
-class Network(nn.Module):
+class Network(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         hidden, few, parts = _hidden_swaps(_WIDTH), _hidden_swaps(_BAND_WIDTH), _swaps(_cells(PARTS))
@@ -93,4 +93,4 @@ class Network(nn.Module):
             for name, layer in parent.named_children():
                 if isinstance(layer, _Symmetric):
                     setattr(parent, name, layer.plain())
-        return self.eval()
+        return self
