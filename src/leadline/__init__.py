@@ -10,6 +10,7 @@ __all__ = [
     "Reason",
     "Soundings",
     "Waterfall",
+    "benchmark",
     "benchmark_contacts",
     "benchmark_substrate",
     "benchmark_upscale",
@@ -26,6 +27,7 @@ __all__ = [
     "review",
     "simulate",
     "terrain",
+    "train",
     "train_contacts",
     "train_substrate",
     "train_upscale",
@@ -33,6 +35,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from leadline.api.benchmark import benchmark
     from leadline.api.benchmark_contacts import benchmark_contacts
     from leadline.api.benchmark_substrate import benchmark_substrate
     from leadline.api.benchmark_upscale import benchmark_upscale
@@ -49,6 +52,7 @@ if TYPE_CHECKING:
     from leadline.api.review import review
     from leadline.api.simulate import simulate
     from leadline.api.terrain import terrain
+    from leadline.api.train import train
     from leadline.api.train_contacts import train_contacts
     from leadline.api.train_substrate import train_substrate
     from leadline.api.train_upscale import train_upscale

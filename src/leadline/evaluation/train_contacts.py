@@ -8,17 +8,20 @@ Pessanha Santos et al. The classical stages are kept from the shipped model, unl
 
 import argparse
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from leadline.contacts.model import ContactModel, save_model, shipped_model
+from leadline.contacts.spotting import ImageNetworks
 from leadline.contacts.weighing import Weights
 from leadline.evaluation.contact_practice import VALIDATION
 from leadline.evaluation.contact_training import calibration, fitting, packing, stages
 from leadline.evaluation.contact_training.course import Course
 from leadline.evaluation.contact_training.networks import Networks
+from leadline.evaluation.contact_training.pictured import pictured_sheets
 from leadline.evaluation.contact_training.scouting import with_passed_over
-from leadline.evaluation.contact_training.sheets import SEEDS, simulated_sheets
+from leadline.evaluation.contact_training.sheets import SEEDS, Sheet, simulated_sheets
 from leadline.evaluation.labelled import read_labelled
 
 CREDIT = {
@@ -35,8 +38,8 @@ CREDIT = {
 class Recipe:
     #: Seconds of training on one core: before scouting the labels, on the first frames, and then on all.
     scout: float = 150
-    first: float = 780
-    then: float = 600
+    first: float = 1680
+    then: float = 840
     #: Practice scenes: for the networks, for weighing them with the classical chain, and for the card.
     simulated: range = SEEDS[:250]
     joint: range = range(40_000, 40_120)
@@ -68,11 +71,19 @@ def finished(model: ContactModel, recipe: Recipe) -> ContactModel:
     return replace(model, card=CREDIT | model.card | {"seeds": seeds, "simulated validation scores": curve})
 
 
+def sheets_of(course: Course, scout: ImageNetworks, known: set[str]) -> Iterator[Sheet]:
+    """Only ground that the scout knows is scouted. Elsewhere its finds hold the very mistakes to unlearn."""
+    for picture in course.pictures:
+        for sheet in pictured_sheets(picture):
+            yield with_passed_over(sheet, scout) if picture.digest in known else sheet
+
+
 def make_model(output: Path, networks: Networks, first: Path, then: Path | None, recipe: Recipe) -> None:
     model = stages.fit_stages(recipe.lessons) if recipe.lessons else shipped_model()
     model = replace(model, card={"stages": model.card["stages"]})
     simulated = [sheet for seed in recipe.simulated for sheet in simulated_sheets(seed)]
-    course = Course.of(read_labelled(first))
+    scouted = read_labelled(first)
+    course = Course.of(scouted)
     scout, _ = fitting.fit_networks(networks, list(course.sheets()), simulated, recipe.scout, fitting.FRESH)
     courses = [(course, recipe.first, fitting.FRESH)]
     if then:
@@ -80,7 +91,7 @@ def make_model(output: Path, networks: Networks, first: Path, then: Path | None,
         pictures = [replace(picture, survey="all") for picture in read_labelled(then)]
         courses.append((Course.of(pictures), recipe.then, fitting.FRESH / 2))
     for seed, (course, seconds, rate) in enumerate(courses, 1):
-        sheets = [with_passed_over(sheet, scout) for sheet in course.sheets()]
+        sheets = list(sheets_of(course, scout, {picture.digest for picture in scouted}))
         graphs, steps = fitting.fit_networks(networks, sheets, simulated, seconds, rate, seed)
         model = described(replace(model, networks=graphs), course, steps)
     save_model(output, finished(model, recipe), packing.weights_of(networks))

@@ -1,0 +1,10 @@
+"""The function behind `leadline train TASK`."""
+
+from typing import Any
+
+from leadline.api.tasks import function_for
+
+
+def train(task: str, *arguments: Any, **options: Any) -> Any:
+    """Call `train_contacts`, `train_substrate` or `train_upscale`, by the name of its task."""
+    return function_for("train", task)(*arguments, **options)
