@@ -1,4 +1,5 @@
 import csv
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,9 @@ from leadline.api.process import process
 from leadline.formats.contact_readers import read_contacts
 from leadline.formats.contact_writers import WRITERS, write_contacts
 from leadline.model.errors import InputError, OptionError, OutputError
+from leadline.reporting.publishing import publish
+from leadline.survey.review.items import Reviewer
+from leadline.survey.review.session import Review
 from tests.formats.test_contact_writers import UNPLACED, UTM, WRECK
 from tests.labelled_sets import put
 from tests.shadowed_seabed import Box, line_past
@@ -57,6 +61,20 @@ def test_a_contact_that_was_dismissed_before_is_new_and_says_so(tmp_path):
     write_contacts(tmp_path / "b.csv", [WRECK], UTM)
     (change,) = compare(tmp_path / "a.csv", tmp_path / "b.csv").changes
     assert change.change == "new" and "earlier survey has a dismissed contact" in change.note
+
+
+def test_a_contact_dismissed_in_a_survey_is_gone_and_says_why(tmp_path, caplog):
+    box, before, after = Box(20, 40), tmp_path / "before", tmp_path / "after"
+    process(line_past(box, pings=400), before)
+    review = Review(shutil.copytree(before, after))
+    review.decide(min(review.items(), key=lambda item: box.miss(item.contact)).id, "dismiss", Reviewer("A"))
+    compare(before, after)
+    assert "after: its contact list does not hold the latest decisions" in caplog.text
+    caplog.clear()
+    publish(after)
+    (change,) = compare(before, after).changes
+    assert change.change == "gone" and "later survey has a dismissed contact" in change.note
+    assert not caplog.text
 
 
 def test_swapped_degrees_are_noticed(tmp_path, caplog):

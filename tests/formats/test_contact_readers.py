@@ -130,3 +130,9 @@ def test_a_bad_list_is_named_with_the_cause(tmp_path, name, text, cause):
 def test_a_bad_crs_is_the_options_fault(tmp_path):
     with pytest.raises(OptionError, match="--crs"):
         listed(tmp_path, "easting,northing\n1,2\n", "nowhere")
+
+
+def test_a_list_that_does_not_say_what_is_significant_clears_only_what_is_low(tmp_path):
+    found = listed(tmp_path, "lon,lat,height (ft)\n3,50,\n3,50,30\n3,50,2\n")
+    assert [one.significant for one in found.contacts] == [True, True, False]
+    assert not listed(tmp_path, "lon,lat,height,significant\n3,50,1.5,no\n").contacts[0].significant

@@ -114,6 +114,8 @@ class _Cells:
         values = {name: self.value(where, name) for name in COLUMNS if name not in _NOT_READ}
         box = tuple(map(values.pop, BOX))
         row, column = values["row"] or 0, values["column"] or 0
+        # A list that does not say must not clear a contact, and under 1 m is low enough in any depth.
+        may_be_high = values["height"] is None or values["height_is_minimum"] or values["height"] >= 1
         picture, features = map(self.rows[where].get, ("picture", "features"))
         values |= {
             "source": values["source"] or self.path.name,
@@ -124,7 +126,7 @@ class _Cells:
             "label": values["label"] or "object",
             "mine_like": math.nan if values["mine_like"] is None else values["mine_like"],
             "height_is_minimum": bool(values["height_is_minimum"]),
-            "significant": bool(values["significant"]),
+            "significant": may_be_high if values["significant"] is None else values["significant"],
             "seen_in": tuple(filter(None, (values["seen_in"] or "").split("; "))),
             "box": None if None in box else box,
             "detector": self.value(where, "detector") or "",

@@ -1,5 +1,6 @@
 """The contacts of a survey folder or of a list, with what is known of the ground that was searched."""
 
+import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from leadline.model.contacts import Contact
 from leadline.model.errors import InputError
 from leadline.model.soundings import Array
 from leadline.survey import folder
-from leadline.survey.review.findings import reading_findings
-from leadline.survey.review.snapshots import Snapshot
+from leadline.survey.journal import read_journal
+from leadline.survey.review.state import Decided, Found, is_applied
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,14 @@ def open_contacts(path: Path, crs: str | None = None) -> SurveyedContacts:
 def _not_among(contacts: list[Contact], survey: Path) -> list[Contact]:
     if not (survey / folder.FINDINGS).is_file():
         return []
-    with reading_findings(survey) as findings:
-        candidates = [Snapshot.unpacked(packed).contact for packed in findings.note("candidates", [])]
+    entries = read_journal(survey)
+    if not is_applied(entries, folder.read_record(survey)):
+        logging.getLogger("leadline").warning(
+            f"{survey}: its contact list does not hold the latest decisions; choose Products > Update now "
+            "in 'leadline review', and compare again"
+        )
+    # The journal is what says that a candidate was dismissed.
+    candidates = [state.now.contact for state in Decided(Found(survey), entries).contacts]
     listed = {(one.source, one.row, one.column) for one in contacts}
     return [one for one in candidates if (one.source, one.row, one.column) not in listed]
 
