@@ -134,7 +134,7 @@ def test_a_whole_survey_is_held_out_where_one_is_the_right_size(tmp_path):
 
 def test_copies_of_one_picture_cannot_be_split(tmp_path):
     made(tmp_path, {"a.png": 0, "a.txt": YOLO, "b.png": 0, "b.txt": YOLO})
-    with pytest.raises(InputError, match="two places"):
+    with pytest.raises(InputError, match=r"one piece of ground.*another place"):
         split_labelled(read_labelled(tmp_path))
 
 

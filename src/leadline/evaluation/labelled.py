@@ -91,8 +91,8 @@ def split_labelled(
         if fits and all(any(picture.kinds for picture in side) for side in (train, test)):
             return train, test, unit
     raise InputError(
-        f"{pictures[0].path.parent}: all the labelled objects are on one piece of ground, so none can be "
-        "kept for a test; label pictures of at least two places"
+        f"{pictures[0].survey}: all the labelled objects are on one piece of ground, so none can be "
+        "kept for a test; also give labelled pictures, or a reviewed survey, of another place"
     )
 
 
