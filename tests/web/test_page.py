@@ -194,6 +194,17 @@ def test_a_contact_drawn_on_the_waterfall_is_measured_and_can_be_remeasured(surv
     assert review.item(added.id).contact.length > 2 * added.contact.length
 
 
+def test_the_queue_understates_no_hazard(harbour, untouched, visit):
+    page, review = visit(untouched), Review(harbour)
+    place = review.item(only(page, "Places")).place
+    expect(page.locator("#rows")).to_contain_text(f"Least depth {place.least_depth:.2f} m")
+    only(page, "Contacts")
+    # The tallest objects' shadows leave the record.
+    page.locator("#rows >> text=≥").first.click()
+    expect(page.locator("#details")).to_contain_text("≥")
+    assert review.item(drawn(page)).contact.height_is_minimum
+
+
 def test_the_waterfall_runs_to_the_end_of_its_line(untouched, visit):
     page = visit(untouched)
     page.keyboard.press("w")

@@ -113,7 +113,8 @@ class ReviewCounts:
     def __str__(self) -> str:
         return (
             f"{self.decisions:,} decision{'s' * (self.decisions != 1)} applied; "
-            f"{self.decided:,} items decided, {self.verified:,} of them verified, and {self.open:,} open"
+            f"{self.decided:,} item{'s' * (self.decided != 1)} decided, "
+            f"{self.verified:,} of them verified, and {self.open:,} open"
         )
 
 

@@ -70,7 +70,7 @@ def sightings(desk: Desk, fields: Fields) -> Response:
     names = "score", "mine_like", "position_uncertainty", "width", "depth"
     facts: dict[str, Any] = {name: finite(getattr(item.contact, name), 3) for name in names}
     content = {
-        "facts": facts | {"height_is_minimum": item.contact and item.contact.height_is_minimum},
+        "facts": facts,
         "position": desk.position(item.easting, item.northing),
         "pictures": [_described(view) | {"record": records[view.line]} for view in views],
     }

@@ -62,6 +62,7 @@ def _brief(item: Item) -> dict[str, Any]:
         brief["radius"], brief["soundings"] = finite(place.radius, 2), place.soundings
     if contact := item.contact:
         brief["length"], brief["height"] = finite(contact.length, 2), finite(contact.height, 2)
+        brief["height_is_minimum"] = bool(contact.height_is_minimum)
         brief.update(label=contact.label, significant=contact.significant, faint=item.faint)
     if item.history or item.note:
         brief.update(real=_REAL.get(item.status), reviewer=item.reviewer, verified_by=item.verified_by)

@@ -31,7 +31,7 @@ function ofPlace(item, { facts }) {
 function ofContact(item, { facts }) {
   return {
     figures: [
-      ["Height", (facts.height_is_minimum && item.height != null ? "≥ " : "") + metres(item.height)],
+      ["Height", (item.height_is_minimum && item.height != null ? "≥ " : "") + metres(item.height)],
       chance(item),
       ["Length", metres(item.length, 1)],
       ["Width", metres(facts.width, 1)],

@@ -9,7 +9,7 @@ export const labelName = (label) => LABELS[label] ?? sentence(label);
 
 export function title(item) {
   if (item.kind === "spot") return "Soundings";
-  return item.kind === "contact" ? labelName(item.label) : `Least depth ${metres(item.depth, 1)}`;
+  return item.kind === "contact" ? labelName(item.label) : `Least depth ${metres(item.depth)}`;
 }
 
 export function summary(item) {
@@ -18,7 +18,8 @@ export function summary(item) {
     const side = item.height < 0 ? "below" : "proud";
     return `${metres(Math.abs(item.height), 1)} ${side} · ${counted(item.soundings, "sounding")}`;
   }
-  const height = item.height == null ? "height unknown" : `${metres(item.height, 1)} high`;
+  const least = item.height_is_minimum ? "≥ " : "";
+  const height = item.height == null ? "height unknown" : `${least}${metres(item.height, 1)} high`;
   return [item.length != null && `${metres(item.length, 1)} long`, height, item.faint && "faint"]
     .filter(Boolean)
     .join(" · ");
