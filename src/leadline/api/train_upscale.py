@@ -43,6 +43,8 @@ class TrainedUpscale:
         for name in filter(rmse.__contains__, _ROWS):
             gain = 1 - rmse[name] / rmse["bicubic"] if rmse["bicubic"] else 0
             lines.append(f"{_ROWS[name]:28}{rmse[name]:8.2f} m{gain:18.1%}")
+        if rmse.get("before", rmse["trained"]) < 0.998 * rmse["trained"]:
+            lines.append("The model before training did better there: keep it, or give more data or minutes.")
         test = f"p = {scores['p']:.2g} on {scores['blocks']:,} blocks"
         if scores["gains"]:
             return "\n".join([*lines, f"Wrote {self.output}, which beats {rival} ({test})."])

@@ -137,7 +137,9 @@ def upscale(
         bands = Bands(
             names, [*["m"] * len(others), ""], _metadata(source, factor, words, up), compress=compress
         )
-        write_raster(path, window, source.crs, bands, signed, threads, progress, BLOCK, "Upscaling")
+        # The network's memory follows the coarse cells under a block.
+        side = BLOCK if factor > 3 else BLOCK // 2
+        write_raster(path, window, source.crs, bands, signed, threads, progress, side, "Upscaling")
         cells = dict(zip(Origin, np.sum(mapping.counts, 0).tolist(), strict=True))
         return Upscaled(path, window.width, window.height, source.cell / factor, words, names, cells, check)
 

@@ -80,7 +80,8 @@ def tuned(
     }
     model = Model({}, NETWORK, factor, means, start.conditions, arrays)
     scores = judged(model.network(factor, means), held)
-    scores["rmse"]["before"] = Errors.of(start.network(factor, means), held).rmse
+    # As it runs with no options, which is what the new model would replace.
+    scores["rmse"]["before"] = Errors.of(start.network(factor, start.means), held).rmse
     trust *= scores["gains"]
     needed = needed_widening(model.network(factor, means), held)
     widening[int(means)] *= needed / widening[int(means), FACTORS.index(factor)]
