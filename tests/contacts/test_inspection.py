@@ -59,7 +59,9 @@ def test_a_wreck_in_a_picture_is_listed_once(tmp_path):
 
 def test_the_networks_cannot_doubt_a_wreck_away(monkeypatch):
     model = shipped_model()
-    doubting = replace(model, weights=replace(model.weights, joint=(-20.0, 0, 0, 0, 0)))
+    doubting = replace(
+        model, weights=replace(model.weights, image=(-20.0, 0, 0, 0, 0), joint=(-20.0, 0, 0, 0, 0))
+    )
     monkeypatch.setattr("leadline.survey.detection.shipped_model", lambda: doubting)
     (wreck,) = detect(line_past(Box(20, 60, 2.0, 30, 6), Box(-25, 60)))
     assert wreck.label == "wreck"

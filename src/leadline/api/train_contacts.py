@@ -43,7 +43,7 @@ class TrainedContacts:
             lines.append(
                 f"The old model learned from {seen:,} of those, which flatters it and any tuned from it."
             )
-        elif sum(new[name] - old[name] for name in compared) <= 0:
+        if sum(new[name] - old[name] for name in compared) <= 0:
             lines.append(
                 "The new model is no better there: keep the old one, or give more labels or minutes."
             )

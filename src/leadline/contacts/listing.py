@@ -116,7 +116,9 @@ def _mine_like(passes: list[Sighting], length: float | None, height: float | Non
     """By the classifier, within bounds of size. Mines are about 0.7 to 3 m long and 0.3 to 1.2 m high."""
     if judged := [(one.mine_like, one.score + 1e-6) for one in passes if one.mine_like is not None]:
         beliefs, weights = np.transpose(judged)
-        return float(np.average(beliefs, weights=weights) * np.exp(-max((length or 0) - _LONGEST_MINE, 0)))
+        # A moored mine stands high, but is short.
+        excess = max((length or 0) - _LONGEST_MINE, min((length or 0) - 2, (height or 0) - 2), 0)
+        return float(np.average(beliefs, weights=weights) * np.exp(-excess))
     if length is None:
         return 0.5
     unlike = (np.log(max(length, 0.1) / 1.5) / 0.6) ** 2 + (np.log((height or 0.6) / 0.6) / 0.6) ** 2

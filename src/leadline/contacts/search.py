@@ -33,7 +33,7 @@ def _by_target_score(_model: ContactModel, found: Candidates) -> Verdicts:
 def _large_in_picture(echoes: Sequence[Echo]) -> list[Echo]:
     """The classical stages reason in metres, so in a picture they add to the networks only on structures.
 
-    Most of those in real frames are outcrops. They are always listed, but only the longest rank high.
+    Most in real frames are outcrops or a bright first return. All are listed, but only long ones rank high.
     """
     lengths = ((echo, echo.footprint.sides[0]) for echo in echoes if echo.structure)
     return [
@@ -91,11 +91,8 @@ class Search:
             sides[found.side] += echoes_of(found, verdicts, SURE if large_only else least)
         ruled = list(structures_on(coarse))
         for side, echoes in sides.items():
-            own = [echo for echo in ruled if echo.side == side]
-            sides[side] = gather(own + echoes)
-            if large_only:
-                large = _large_in_picture(sides[side])
-                sides[side] = own + apart_from(own, large)
+            gathered = gather([echo for echo in ruled if echo.side == side] + echoes)
+            sides[side] = _large_in_picture(gathered) if large_only else gathered
         if not networks:
             return [echo for echoes in sides.values() for echo in echoes]
         # No other line can bear out what a picture shows.
@@ -114,10 +111,13 @@ class Search:
         if not echoes:
             return []
         features, weights = np.array([echo.features for echo in echoes]), self.model.weights
-        scores = weights.probability("joint" if scaled else "image", features).tolist()
+        scores = weights.probability("image", features)
+        if scaled:
+            # The classical chain knows only simulation, so what it misses on real ground must stand.
+            scores = np.maximum(scores, weights.probability("joint", features))
         known, new = [], []
         for echo, score, mine_like in zip(
-            echoes, scores, weights.probability("mine_like", features), strict=True
+            echoes, scores.tolist(), weights.probability("mine_like", features), strict=True
         ):
             # The networks have met no real wreck and nothing afloat, so may not doubt one away.
             if echo.structure or echo.in_water_column:

@@ -42,7 +42,7 @@ class Recipe:
     then: float = 840
     #: Practice scenes: for the networks, for weighing them with the classical chain, and for the card.
     simulated: range = SEEDS[:250]
-    joint: range = range(40_000, 40_120)
+    joint: range = range(40_000, 40_080)
     validation: range = range(VALIDATION, VALIDATION + 60)
     #: For the classical stages. With none, those that ship are kept.
     lessons: stages.Lessons | None = None

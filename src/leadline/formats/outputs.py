@@ -1,6 +1,7 @@
 """Outputs appear whole or not at all, and never in place of an input."""
 
 import errno
+import json
 import os
 import shutil
 import tempfile
@@ -11,9 +12,23 @@ from pathlib import Path
 from leadline.model.errors import OutputError
 
 _SCRATCH = ".leadline-"
+#: The file that marks a folder as a survey, and the journal of its review.
+RECORD, JOURNAL = "survey.json", "decisions.sqlite"
 
 
 def check_output(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output that would replace an input, or one of a survey's own files."""
+    check_not_input(output, inputs)
+    for folder in output.resolve().parents[:2] if os.path.exists(output) else ():
+        try:
+            names = [*json.loads((folder / RECORD).read_bytes())["files"], RECORD, JOURNAL]
+        except (OSError, ValueError, LookupError, TypeError):
+            continue  # It is no survey.
+        if any((folder / name).exists() and output.samefile(folder / name) for name in names):
+            raise OutputError(f"{output}: is part of a survey; choose another output")
+
+
+def check_not_input(output: Path, inputs: Iterable[Path]) -> None:
     """Refuse an output that is an input under any of its names, or a folder that holds one."""
     if not os.path.exists(output):
         return

@@ -23,7 +23,9 @@ def write_model(path: Path, about: Mapping[str, Any], arrays: Mapping[str, Array
 
 
 @contextmanager
-def reading_model(path: Path, task: str, newest: int, remedy: str = "") -> Iterator[tuple[dict[str, Any], Mapping[str, Array]]]:
+def reading_model(
+    path: Path, task: str, newest: int, remedy: str = ""
+) -> Iterator[tuple[dict[str, Any], Mapping[str, Array]]]:
     """Yield what was written. A part that the caller finds missing or misshapen is reported as damage."""
     remedy = remedy or f"give a file that 'leadline train {task}' wrote, or leave the model out"
     try:

@@ -23,7 +23,9 @@ def quantised(graph: bytes, name: str, examples: Iterable[Array], exact_nodes: S
     with tempfile.TemporaryDirectory() as folder:
         exact, rounded = Path(folder, "exact.onnx"), Path(folder, "rounded.onnx")
         exact.write_bytes(graph)
-        logging.disable(logging.WARNING)  # It advises on options through the root logger.
+        # It advises on options through the root logger, which would then keep a handler of its own.
+        logging.disable(logging.WARNING)
+        logging.root.addHandler(quiet := logging.NullHandler())
         try:
             quantization.quantize_static(
                 exact,
@@ -37,5 +39,6 @@ def quantised(graph: bytes, name: str, examples: Iterable[Array], exact_nodes: S
                 op_types_to_quantize=["Conv", "Add", "Relu", "MaxPool", "Resize"],
             )
         finally:
+            logging.root.removeHandler(quiet)
             logging.disable(logging.NOTSET)
         return rounded.read_bytes()

@@ -9,13 +9,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from leadline.formats.outputs import check_output, scratch_folder
+from leadline.formats.outputs import RECORD as RECORD
+from leadline.formats.outputs import check_not_input, scratch_folder
 from leadline.model.errors import InputError, OutputError
 from leadline.survey.journal import JOURNAL, Journal, locked, read_journal
 
 FORMAT, FORMAT_VERSION = "leadline survey", 1
 
-RECORD = "survey.json"
 SOUNDINGS = "soundings/soundings.parquet"
 DEPTH = "depth.tif"
 DOUBTFUL = "doubtful.geojson"
@@ -105,7 +105,7 @@ def files_of(staged: Path) -> list[str]:
 def check_not_part(path: Path, folder: Path) -> None:
     """Refuse an output that is one of a survey's files, or of its inputs."""
     raw = [Path(each["path"]) for each in read_record(folder)["inputs"] if each["path"]]
-    check_output(path, filter(os.path.exists, [*raw, *(folder / name for name in (*_OWN_FILES, JOURNAL))]))
+    check_not_input(path, filter(os.path.exists, [*raw, *(folder / name for name in (*_OWN_FILES, JOURNAL))]))
 
 
 def move_in(staged: Path, output: Path, earlier: Sequence[str] = ()) -> None:
@@ -170,7 +170,7 @@ def _replaceable(output: Path, inputs: Sequence[Path], names: Sequence[str]) -> 
     present = [name for name in _OWN_FILES if name in (*names, *recorded) and os.path.lexists(output / name)]
     for name in present:
         path = output / name
-        check_output(path, inputs)
+        check_not_input(path, inputs)
         if name not in recorded or path.is_dir():
             raise OutputError(f"{path}: is no part of a Leadline survey; move it, or choose another output")
     for name, sensor in (DEPTH, "soundings"), (CONTACTS, "side-scan"):

@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from leadline.formats.outputs import JOURNAL as JOURNAL
 from leadline.model.errors import InputError
 from leadline.survey.database import connect, telling_faults
 from leadline.survey.review.items import Decision, Reviewer
 
-JOURNAL = "decisions.sqlite"
 _APPLICATION, _VERSION = int.from_bytes(b"LLDJ", "big"), 1
 _SCHEMA = (
     """CREATE TABLE decisions (

@@ -96,6 +96,8 @@ class NetworkUpscaler:
             residual = residual - residual.mean(0)
         depth = interpolated(coarse, self.factor, self.means, REACH)
         depth += self._on_fine_cells(residual * (unit * self.trust), smooth=True)
+        # On ground unlike any that it has met, the logarithm can run away.
+        band = np.minimum(band, 6)
         least = self.noise * trimmed(coarse, REACH - 1)
         return depth, self._on_fine_cells(
             np.sqrt((np.exp(band) * unit) ** 2 + least**2) * self.widening, False

@@ -129,4 +129,4 @@ def _as_jpeg(random: Random, amplitude: Array) -> Array:
     seabed, saved = between(random, 15, 70), io.BytesIO()
     grey = Image.fromarray(np.minimum(amplitude * seabed + 0.5, 255).astype("u1"))
     grey.save(saved, "JPEG", quality=int(random.integers(55, 92)))
-    return np.asarray(Image.open(saved), "f4") / seabed
+    return np.asarray(np.asarray(Image.open(saved), "f4") / seabed)

@@ -98,7 +98,7 @@ def _resampled(amplitude: Array, corner: Array, scale: Array, shape: Sequence[in
     image = Image.fromarray(part).resize(
         (shape[1], shape[0]), Image.Resampling.BICUBIC, (left, top, right, bottom)
     )
-    return np.asarray(np.maximum(image, 0))
+    return np.asarray(np.maximum(np.asarray(image), 0))
 
 
 def _cut(random: Random, sheet: Sheet, real: bool) -> Tile:

@@ -41,6 +41,7 @@ def patches_of(pairs: Sequence[Pair], random: np.random.Generator) -> Iterator[P
     shares, means = np.sqrt([len(each) for each in places]), np.array([pair.means for pair in pairs])
     for kind, share in (means, 1 - _OTHER_SENSOR), (~means, _OTHER_SENSOR):
         shares[kind] *= share / max(shares[kind].sum(), 1)
+    surveyed = {number: _in_parts(pair) for number, pair in enumerate(pairs) if not pair.means}
     pool: list[Patch] = []
     while True:
         for _ in range(_POOL):
@@ -48,7 +49,11 @@ def patches_of(pairs: Sequence[Pair], random: np.random.Generator) -> Iterator[P
                 break
             number = random.choice(len(pairs), p=shares / shares.sum())
             pair, middle = pairs[number], random.choice(places[number])
-            sheets = _varied(pair, middle, random) if pair.means else [_as_surveyed(pair, middle)]
+            sheets = (
+                _varied(pair, middle, random)
+                if pair.means
+                else _as_surveyed(pair.coarse, surveyed[number], middle)
+            )
             for coarse, fine in sheets:
                 pool += _cut(coarse, fine, pair.means)
         random.shuffle(pool)
@@ -62,14 +67,18 @@ def _around(values: Array, middle: Array, side: int, step: int = 1) -> Array:
     return values[top : top + side * step, left : left + side * step]
 
 
-def _as_surveyed(pair: Pair, middle: Array) -> tuple[Array, Array]:
-    coarse, fine = _around(pair.coarse, middle, _SHEET), _around(pair.fine, middle, _SHEET, pair.factor)
+def _in_parts(pair: Pair) -> Array:
+    """The fine depths on the parts that the network divides a coarse cell into."""
     if pair.factor == PARTS:
-        return coarse, fine
+        return pair.fine
     parts = resampled(
-        extended(fine, interpolation.REACH), regrouping_weights(pair.factor, PARTS), pair.factor
+        extended(pair.fine, interpolation.REACH), regrouping_weights(pair.factor, PARTS), pair.factor
     )
-    return coarse, parts + 0 * block_means(fine, pair.factor).repeat(PARTS, 0).repeat(PARTS, 1)
+    return np.asarray(parts + 0 * block_means(pair.fine, pair.factor).repeat(PARTS, 0).repeat(PARTS, 1))
+
+
+def _as_surveyed(coarse: Array, parts: Array, middle: Array) -> Iterator[tuple[Array, Array]]:
+    yield _around(coarse, middle, _SHEET), _around(parts, middle, _SHEET, PARTS)
 
 
 def _varied(pair: Pair, middle: Array, random: np.random.Generator) -> Iterator[tuple[Array, Array]]:
