@@ -15,9 +15,8 @@ from pathlib import Path
 import torch
 
 from leadline.contacts.model import SHIPPED, shipped_model, weights_for_training
-from leadline.contacts.search import Search
 from leadline.evaluation.contact_training import fitting, packing
-from leadline.survey.detection import find_contacts
+from leadline.survey.detection import contact_search, find_contacts
 from leadline.survey.sidescan_inputs import open_sidescan
 from leadline.survey.workers import in_order
 
@@ -35,12 +34,12 @@ def eager(network):
 def with_graphs(graphs):
     networks = replace(shipped_model().networks)
     vars(networks)["graphs"] = graphs
-    return Search(replace(shipped_model(), networks=networks))
+    return replace(contact_search(), model=replace(shipped_model(), networks=networks))
 
 
-def least_time(work):
+def least_time(work, repeats=2):
     times = []
-    for _ in range(2):
+    for _ in range(repeats):
         began = time.perf_counter()
         work()
         times.append(time.perf_counter() - began)
@@ -72,7 +71,7 @@ def main():
     print("|---|---|---|")
     for name, graphs in engines.items():
         alone = least_time(lambda graphs=graphs: list(in_order(lambda c: graphs[c[0]](**c[1]), calls)))
-        whole = least_time(lambda graphs=graphs: find_contacts(open_sidescan(frames), with_graphs(graphs)))
+        whole = least_time(lambda graphs=graphs: find_contacts(open_sidescan(frames), with_graphs(graphs)), 1)
         print(f"| {name} | {len(some) / alone:.1f} | {len(frames) / whole:.1f} |", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         command = [sys.executable, "-m", "leadline", "detect", *frames, "-o", Path(scratch, "contacts.csv")]

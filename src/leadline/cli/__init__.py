@@ -12,6 +12,9 @@ def main() -> NoReturn:
     """Run one command and end the process."""
     # Leadline brings its own threads; a BLAS pool would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1:2] in (["clean"], ["grid"], ["mosaic"]):
+        # These use no SciPy, but Numba would load it, for a tenth of a second.
+        sys.modules["scipy"] = None  # type: ignore[assignment]
     # Typer checks options with Pydantic, which would search every installed package for plug-ins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Imports make many objects and no garbage, and arrays are freed without the collector.

@@ -9,6 +9,7 @@ import numpy as np
 from leadline.contacts.candidates import Candidates, coarsened, find_candidates
 from leadline.contacts.cfar import score_strip
 from leadline.contacts.echoes import LARGE, SURE, Echo, echoes_of
+from leadline.contacts.features import Bank
 from leadline.contacts.gathering import apart_from, gather
 from leadline.contacts.inspection import inspect
 from leadline.contacts.lines import cells_for, seen_on, strips_of
@@ -19,10 +20,17 @@ from leadline.contacts.sightings import Seen
 from leadline.contacts.strip import Strip
 from leadline.contacts.structures import structures_on
 from leadline.model.contacts import Contact
+from leadline.model.soundings import Array
 from leadline.sidescan.prepared import PreparedRun
 
 #: A sighting this faint may still be borne out by another line.
 FAINTEST = 0.02
+#: Of the feature "extent along", for part of a structure.
+_LONG = 8.0
+
+
+def _by_target(bank: Bank) -> Array:
+    return np.asarray(bank["target score"] > 5)
 
 
 def _by_target_score(_model: ContactModel, found: Candidates) -> Verdicts:
@@ -84,7 +92,7 @@ class Search:
         coarse, scores_of = coarsened(strips), cache(score_strip)
         large_only = bool(networks) and not scaled
         sides: dict[str, list[Echo]] = {side: [] for side in strips}
-        screen = (lambda bank: bank["target score"] > 5) if self.method == "cfar" else self.model.screen
+        screen = _by_target if self.method == "cfar" else self._if_large if large_only else self.model.screen
         least = FAINTEST if networks else min(self.min_score, self.min_in_pictures, FAINTEST)
         for found in find_candidates([coarse] if large_only else [strips, coarse], screen, scores_of):
             verdicts = METHODS[self.method](self.model, found)
@@ -105,6 +113,10 @@ class Search:
                 inspected += inspect(self.model, side, strip, scores_of, own, least)
             weighed += self._weighed(inspected, scaled)
         return weighed
+
+    def _if_large(self, bank: Bank) -> Array:
+        """Most pictures hold no strong echo that is long, and then cost no further features."""
+        return np.asarray(self.model.screen(bank) & (bank["extent along"] > _LONG) & _by_target(bank))
 
     def _weighed(self, echoes: Sequence[Echo], scaled: bool) -> list[Echo]:
         """Those with no score yet were found by the image networks alone."""

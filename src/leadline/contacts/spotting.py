@@ -24,9 +24,9 @@ from leadline.model.soundings import Array
 
 #: The least heat that is worth the classifier's time, on fine cells and on coarse ones; and the cells of
 #: strip for each such place at most.
-_LEAST_HEAT, _LEAST_COARSE_HEAT, _CELLS_EACH = -3.5, -2.0, 14_000
+_LEAST_HEAT, _LEAST_COARSE_HEAT, _CELLS_EACH = -3.0, -2.0, 14_000
 #: Windows that the classifier gives these odds or better are read again, as if the sonar came the other way.
-_WORTH_MIRRORING = -3.0
+_WORTH_MIRRORING = -1.0
 #: Rows that the spotter takes at once, and their halo, so that its work stays in the processor's cache.
 _ROWS, _HALO = 1024, 64
 _BATCH = 8

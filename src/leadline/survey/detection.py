@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from leadline.contacts.model import load_model, shipped_model
 from leadline.contacts.mosaics import MosaicTile
 from leadline.contacts.search import METHODS, Search
@@ -48,9 +50,11 @@ def find_contacts(
     progress: Progress = silent,
     heading: str = "logged",
 ) -> list[Contact]:
-    seen = list(prepared_runs([*inputs.lines, *inputs.pictures], search.look, threads, progress, heading))
-    for mosaic in inputs.mosaics:
-        seen += in_order(search.look_at_tile, _tiles(mosaic, progress), threads)
+    # Every worker runs its own small matrix products, and more threads under each would only collide.
+    with threadpool_limits(1, "blas"):
+        seen = list(prepared_runs([*inputs.lines, *inputs.pictures], search.look, threads, progress, heading))
+        for mosaic in inputs.mosaics:
+            seen += in_order(search.look_at_tile, _tiles(mosaic, progress), threads)
     return list(_in_pixels(search.contacts(seen), {picture.name: picture for picture in inputs.pictures}))
 
 
