@@ -47,7 +47,8 @@ class Contacts:
         self, findings: Findings, waterfalls: Waterfalls, crs: str | None, least: float, edition: str
     ) -> None:
         self._waterfalls, self._crs, self._least, self._edition = waterfalls, crs, least, edition
-        self.candidates = [Snapshot.unpacked(packed) for packed in findings.note("candidates", [])]
+        numbers = range(findings.note("candidates", 0))
+        self.candidates = [Snapshot.unpacked(findings.note(f"candidate/{number}")) for number in numbers]
         self._untouched = [
             ContactState(self._item(f"c{number}", one), one, one, number)
             for number, one in enumerate(self.candidates)

@@ -76,7 +76,10 @@ class WaterfallStore:
         for number, pings in enumerate(lines.values()):
             self._findings.put_array(f"pings/{number}", pings)
         self._findings.put_note("waterfalls", self._pieces)
-        self._findings.put_note("candidates", [_snapshot(contact, lines).packed() for contact in candidates])
+        # One at a time, since their pictures as text would fill the memory.
+        self._findings.put_note("candidates", len(candidates))
+        for number, contact in enumerate(candidates):
+            self._findings.put_note(f"candidate/{number}", _snapshot(contact, lines).packed())
 
 
 def _snapshot(contact: Contact, lines: dict[str, Array]) -> Snapshot:
