@@ -156,7 +156,7 @@ export function listenToKeys() {
 }
 
 const shown = (names) =>
-  (names === DIGITS ? ["1–9"] : names).map((name) =>
+  (names === DIGITS ? ["1–8"] : names).map((name) =>
     key(SHOWN_AS[name] ?? name[0].toUpperCase() + name.slice(1)),
   );
 const helpRow = ([names, meaning]) => element("p", {}, span("", meaning), shown(names));
