@@ -12,8 +12,8 @@ from leadline.evaluation.contact_training.course import Course
 from leadline.evaluation.label_files import PathsLike, as_paths
 from leadline.evaluation.reviewed_labels import opened_labels
 from leadline.formats.outputs import check_output, scratch_folder, whole_or_nothing
-from leadline.learning.extras import checked_seconds, require_training
-from leadline.model.errors import OptionError, OutputError
+from leadline.learning.extras import check_model_path, checked_seconds, require_training
+from leadline.model.errors import OptionError
 from leadline.model.progress import Progress, silent
 
 _NAMES = {
@@ -71,8 +71,7 @@ def train_contacts(
         raise OptionError(f"the seed is {seed}; give 0 or more")
     if from_scratch and model:
         raise OptionError("--from-scratch starts from no model; leave out either it or --model")
-    if path.is_dir():
-        raise OutputError(f"{path}: is a folder; name the model file to write")
+    check_model_path(path)
     end, saved = time.monotonic() + seconds, path.with_name(f"{path.name}.checkpoint")
     from leadline.evaluation.contact_training.tuning import Tuning
 

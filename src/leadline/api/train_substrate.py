@@ -11,9 +11,9 @@ from leadline.evaluation.substrate_course import Course, checked_layers
 from leadline.evaluation.substrate_scores import score_table
 from leadline.evaluation.substrate_training import Trainer
 from leadline.formats.outputs import check_output, whole_or_nothing
-from leadline.learning.extras import checked_seconds, require_training
+from leadline.learning.extras import check_model_path, checked_seconds, require_training
 from leadline.learning.splits import FOLDS
-from leadline.model.errors import OptionError, OutputError
+from leadline.model.errors import OptionError
 from leadline.model.progress import Progress, silent
 from leadline.substrate.model import SubstrateModel, load_model, model_path, save_model
 from leadline.survey.input_files import first_and_more
@@ -70,8 +70,7 @@ def train_substrate(
     """
     require_training()
     end, path = time.monotonic() + checked_seconds(minutes), Path(output)
-    if path.is_dir():
-        raise OutputError(f"{path}: is a folder; name the model file to write")
+    check_model_path(path)
     start = None if model is None else load_model(model_path(model))
     ground = Ground(grids, backscatter, holds or (start.holds if start else "depth"), cell, crs, positive)
     chosen = checked_layers(layers, ground)

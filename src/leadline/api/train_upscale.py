@@ -8,8 +8,8 @@ from typing import Any
 
 from leadline.formats.grids.opening import open_grid
 from leadline.formats.outputs import check_output, whole_or_nothing
-from leadline.learning.extras import checked_seconds, require_training
-from leadline.model.errors import InputError, OptionError, OutputError
+from leadline.learning.extras import check_model_path, checked_seconds, require_training
+from leadline.model.errors import InputError, OptionError
 from leadline.model.progress import Progress, silent
 from leadline.survey.substrate_ground import GridsLike, listed
 from leadline.survey.upscale_choice import Choice
@@ -81,8 +81,7 @@ def train_upscale(
         raise OptionError(f"--method {choice.method} has nothing to learn; give it to 'leadline upscale'")
     if seed < 0:
         raise OptionError(f"the seed is {seed}; give 0 or more")
-    if path.is_dir():
-        raise OutputError(f"{path}: is a folder; name the model file to write")
+    check_model_path(path)
     fines, coarses = ([open_grid(each, crs, positive) for each in listed(given)] for given in (fine, coarse))
     if not fines:
         raise OptionError("no fine grid was given; name at least one")

@@ -29,7 +29,7 @@ FAINTEST = 0.02
 _LONG = 8.0
 
 
-def _by_target(bank: Bank) -> Array:
+def _is_strong(bank: Bank) -> Array:
     return np.asarray(bank["target score"] > 5)
 
 
@@ -92,7 +92,7 @@ class Search:
         coarse, scores_of = coarsened(strips), cache(score_strip)
         large_only = bool(networks) and not scaled
         sides: dict[str, list[Echo]] = {side: [] for side in strips}
-        screen = _by_target if self.method == "cfar" else self._if_large if large_only else self.model.screen
+        screen = _is_strong if self.method == "cfar" else self._if_large if large_only else self.model.screen
         least = FAINTEST if networks else min(self.min_score, self.min_in_pictures, FAINTEST)
         for found in find_candidates([coarse] if large_only else [strips, coarse], screen, scores_of):
             verdicts = METHODS[self.method](self.model, found)
@@ -116,7 +116,7 @@ class Search:
 
     def _if_large(self, bank: Bank) -> Array:
         """Most pictures hold no strong echo that is long, and then cost no further features."""
-        return np.asarray(self.model.screen(bank) & (bank["extent along"] > _LONG) & _by_target(bank))
+        return np.asarray(self.model.screen(bank) & (bank["extent along"] > _LONG) & _is_strong(bank))
 
     def _weighed(self, echoes: Sequence[Echo], scaled: bool) -> list[Echo]:
         """Those with no score yet were found by the image networks alone."""
